@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.28)
+project(landfall VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_link_options(-fuse-ld=mold -shared-libgcc -fno-link-libatomic -Wl,--as-needed)
+
+# All libraries come from the one environment that ./dev installs, so their names are enough.
+add_library(dependencies INTERFACE)
+target_include_directories(dependencies INTERFACE src)
+target_include_directories(dependencies SYSTEM INTERFACE ${CMAKE_PREFIX_PATH}/include)
+target_link_directories(dependencies INTERFACE ${CMAKE_PREFIX_PATH}/lib)
+target_compile_definitions(dependencies INTERFACE FMT_SHARED HWY_SHARED_DEFINE SIMDJSON_THREADS_ENABLED=1)
+target_link_libraries(dependencies INTERFACE
+  fmt yaml-cpp re2 sqlite3 sodium crypto ssl xxhash
+  hwy simdjson simdutf iconv expat
+  isal z zstd lz4 snappy bz2 lzma archive gpgme
+  arrow parquet
+  ssh curl
+  aws-cpp-sdk-core aws-crt-cpp aws-c-auth aws-c-io aws-c-http aws-c-sdkutils aws-c-common aws-checksums
+  azure-core azure-identity azure-storage-common azure-storage-blobs
+  duckdb pq)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+set(unit_test_sources ${sources})
+list(FILTER unit_test_sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/src/cli/")
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "_test\\.cpp$")
+file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.cpp)
+
+add_library(engine STATIC ${sources})
+target_link_libraries(engine PUBLIC dependencies)
+target_precompile_headers(engine PRIVATE
+  <algorithm> <array> <atomic> <chrono> <condition_variable> <deque> <expected> <filesystem> <functional>
+  <map> <memory> <mutex> <optional> <ranges> <set> <span> <string> <string_view> <thread> <unordered_map>
+  <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+
+add_executable(landfall ${cli_sources})
+set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
+add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
+add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
+
+foreach(program landfall unit_tests store_conformance)
+  target_link_libraries(${program} PRIVATE engine)
+  target_precompile_headers(${program} REUSE_FROM engine)
+endforeach()
+foreach(tests unit_tests store_conformance)
+  target_link_libraries(${tests} PRIVATE gtest_main gtest)
+  # Test bodies take longer to optimise than to run.
+  target_compile_options(${tests} PRIVATE -O1)
+endforeach()

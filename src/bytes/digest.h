@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace landfall {
+
+/// A running checksum.
+class Digest {
+ public:
+  /// `fingerprint` (XXH3, 128 bits) is what ledgers store. The others are for partners' control files.
+  enum class Kind { fingerprint, md5, sha1, sha256, sha512 };
+
+  static std::unique_ptr<Digest> start(Kind kind = Kind::fingerprint);
+
+  virtual ~Digest() = default;
+  virtual void add(std::string_view bytes) = 0;
+  /// In lower-case hex. Call it once.
+  virtual std::string finish() = 0;
+};
+
+std::string fingerprint(std::string_view bytes);
+
+}  // namespace landfall

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "bytes/buffer.h"
+
+namespace landfall {
+
+/// Bytes in order. One thread at a time.
+class Input {
+ public:
+  virtual ~Input() = default;
+  /// Reads at least one byte, or none at the end. The end is only reported once all that came before is known to be
+  /// whole; anything else throws.
+  virtual std::size_t read(std::span<char> into) = 0;
+
+  /// Fills `into`, or less only at the end.
+  std::size_t fill(std::span<char> into);
+  Buffer read_all();
+};
+
+/// Takes bytes in order. One thread at a time. Destroying it unfinished abandons it.
+class Output {
+ public:
+  virtual ~Output() = default;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+/// Moves all of `from` into `to` without finishing it, and returns the count of bytes.
+std::uint64_t pump(Input& from, Output& to);
+
+}  // namespace landfall

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bytes/stream.h"
+#include "rows/batch.h"
+
+namespace landfall {
+
+/// One thread at a time; it spreads its own work over the cores.
+class ParquetWriter {
+ public:
+  /// `compression` is a word of `write.compression`, or empty for the default.
+  static std::unique_ptr<ParquetWriter> open(Output& output, std::vector<NamedType> columns,
+                                             const std::string& compression);
+
+  virtual ~ParquetWriter() = default;
+  /// Each column is a TypedColumn of its declared type, or a TextColumn for text and JSON.
+  virtual void write(std::span<const Column> columns, std::size_t rows) = 0;
+  /// About how large the file would be if it ended now.
+  virtual std::uint64_t size() const = 0;
+  /// Writes the footer. It does not finish `output`.
+  virtual void finish() = 0;
+};
+
+}  // namespace landfall

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.workspace import Workspace
+
+# Each module in servers/ brings its own fixtures.
+pytest_plugins = [f"tests.servers.{path.stem}" for path in sorted(Path(__file__).parent.glob("servers/[a-z]*.py"))]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
