@@ -42,7 +42,7 @@ target_precompile_headers(engine PRIVATE
 add_executable(landfall ${cli_sources})
 set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
-add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
+add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources} src/base/path.cpp)
 
 foreach(program landfall unit_tests store_conformance)
   target_link_libraries(${program} PRIVATE engine)
@@ -50,6 +50,4 @@ foreach(program landfall unit_tests store_conformance)
 endforeach()
 foreach(tests unit_tests store_conformance)
   target_link_libraries(${tests} PRIVATE gtest_main gtest)
-  # Test bodies take longer to optimise than to run.
-  target_compile_options(${tests} PRIVATE -O1)
 endforeach()

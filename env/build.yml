@@ -10,6 +10,7 @@ dependencies:
   - aws-sdk-cpp=1.11.833
   - azure-identity-cpp=1.13
   - azure-storage-blobs-cpp=12.18
+  - bzip2=1.0
   - cli11=2.7
   - expat=2
   - fast_float=8.1
@@ -24,16 +25,19 @@ dependencies:
   - libduckdb=1.5.1
   - libhwy=1.4
   - libiconv=1.18
+  - liblzma-devel=5
   - libparquet=25.0
   - libpq=18
   - libsodium=1.0
   - libsqlite=3
   - libssh=0.12
+  - lz4-c=1.10
   - nlohmann_json=3.12
   - openssl=3
   - re2=2025.11.05
   - simdjson=4.6
   - simdutf=8.2
+  - snappy=1.2
   - tzdata
   - xxhash=0.8
   - yaml-cpp=0.8

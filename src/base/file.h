@@ -13,8 +13,8 @@ namespace landfall {
 /// An open local file. Failures throw an Error that names it.
 class File {
  public:
-  /// `flags` are those of open(2).
-  File(const std::filesystem::path& path, int flags);
+  /// `flags` and `mode` are those of open(2).
+  File(const std::filesystem::path& path, int flags, unsigned mode = 0666);
   /// A file with no name in `folder`, which vanishes with the process however that ends.
   static File temporary(const std::filesystem::path& folder);
 
@@ -32,6 +32,8 @@ class File {
   std::string path_;
   int descriptor_ = -1;
 };
+
+void make_folders(const std::filesystem::path& folder);
 
 std::string read_file(const std::filesystem::path& path);
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "bytes/stream.h"
+
 namespace landfall {
 
 /// A running checksum.
@@ -21,5 +23,8 @@ class Digest {
 };
 
 std::string fingerprint(std::string_view bytes);
+
+/// The checksum of the rest of `input`.
+std::string digest_of(Input& input, Digest::Kind kind = Digest::Kind::fingerprint);
 
 }  // namespace landfall

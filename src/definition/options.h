@@ -65,6 +65,7 @@ class Options {
   Option& choose(std::string key, std::vector<std::string> words, std::size_t current, std::string help,
                  std::function<void(std::size_t)> assign);
   void read_below(const Node& map, const std::string& prefix) const;
+  Error unknown_key(const Node& child, const std::string& prefix) const;
 
   std::vector<Option> options_;
 };
@@ -73,5 +74,8 @@ Error bad_value(const Node& value, std::string cause, std::string remedy);
 
 /// The node's text. A list or a map is a usage error.
 const std::string& scalar_text(const Node& value);
+
+/// The node's whole number. One outside the range is a usage error.
+unsigned number_in(const Node& value, unsigned least, unsigned most);
 
 }  // namespace landfall

@@ -22,6 +22,9 @@ struct Parameters {
 std::string expand(std::string_view text, const Parameters& parameters,
                    const std::function<std::string(std::string_view)>& escape = {});
 
+/// Replaces each `${name}` with what `value_of` gives.
+std::string substitute(std::string_view text, const std::function<std::string(std::string_view name)>& value_of);
+
 /// What stands inside each `${...}`.
 std::vector<std::string> parameter_names(std::string_view text);
 
