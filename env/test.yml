@@ -1,6 +1,6 @@
 # The end-to-end tests, their servers, and independent readers of what landfall writes.
 dependencies:
-  - python=3.13
+  - python=3.12
   - pytest
   - pytest-xdist
   - pytest-timeout
