@@ -68,10 +68,10 @@ using Column = std::variant<TextColumn, TypedColumn>;
 class TextBuilder {
  public:
   void add(std::string_view text, CellKind kind, bool plain = false) {
-    cells_.push_back({static_cast<std::uint32_t>(block_.size()), static_cast<std::uint32_t>(text.size()), kind, plain});
+    cells_.push_back(Cell{static_cast<std::uint32_t>(block_.size()), static_cast<std::uint32_t>(text.size()), kind, plain});
     block_.append(text);
   }
-  void add_null() { cells_.push_back({0, 0, CellKind::null, 1}); }
+  void add_null() { cells_.push_back(Cell{0, 0, CellKind::null, 1}); }
   std::size_t rows() const { return cells_.size(); }
   std::size_t bytes() const { return block_.size(); }
   TextColumn finish() &&;
