@@ -22,6 +22,7 @@ struct FileInfo {
   Instant modified;
   std::string etag;  ///< Without quotes; empty where the store has none.
   bool is_folder = false;
+  bool is_link = false;  ///< Set on a listed folder that may be a link to another.
 
   /// What ledgers store and compare: the size with the ETag, or else with the time.
   std::string version() const;
@@ -77,6 +78,8 @@ class Store {
   virtual std::vector<Result<std::vector<FileInfo>>> list(std::span<const ListRequest> folders) = 0;
   /// Every file below a folder, whole or an error. Folders whose name `enter` refuses are left out.
   virtual std::vector<FileInfo> walk(const std::string& folder, const std::function<bool(std::string_view)>& enter);
+  /// A folder's path with its links resolved, by which `walk` tells a cycle.
+  virtual std::string real_path(const std::string& folder) { return folder; }
   /// Gives the same version as `list`. Fault::missing if nothing is there.
   virtual std::vector<Result<FileInfo>> stat(std::span<const std::string> paths) = 0;
 
