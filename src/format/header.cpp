@@ -1,0 +1,190 @@
+#include "format/header.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace landfall {
+namespace {
+
+using Rows = std::span<const SampleRow>;
+
+/// What a cell resembles: just enough to tell names from values, and no verdict on its type.
+enum class Look { blank, word, year, number, date, truth, address };
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+Look look_of(std::string_view cell) {
+  cell = trim(cell);
+  if (cell.empty()) return Look::blank;
+  if (cell == "true" || cell == "false" || cell == "TRUE" || cell == "FALSE") return Look::truth;
+  if (const auto at = cell.find('@'); at != 0 && cell.find('.', at) != cell.npos && !cell.contains(' ')) {
+    return Look::address;
+  }
+  if (std::ranges::none_of(cell, is_digit)) return Look::word;
+  if (const auto year = parse_unsigned(cell); year && *year >= 1900 && *year <= 2100) return Look::year;
+  if (cell.find_first_not_of("0123456789+-.,$% ") == cell.npos && cell.find('-', 1) == cell.npos) return Look::number;
+  const bool dated = is_digit(cell[0]) && cell.size() >= 7 && cell.find_first_not_of("0123456789+-./: TZ") == cell.npos;
+  return dated ? Look::date : Look::word;
+}
+
+bool is_filled(std::string_view cell) { return !trim(cell).empty(); }
+std::size_t filled(const SampleRow& row) { return std::ranges::count_if(row.cells, is_filled); }
+
+/// The count of cells up to the last filled one.
+std::size_t extent(const SampleRow& row) {
+  return row.cells.rend() - std::find_if(row.cells.rbegin(), row.cells.rend(), is_filled);
+}
+
+bool is_comment(const SampleRow& row) {
+  return !row.cells.empty() && (row.cells[0].starts_with('#') || row.cells[0].starts_with("```"));
+}
+
+std::string shown(const SampleRow& row) {
+  return excerpt(fmt::to_string(fmt::join(std::span(row.cells).first(extent(row)), ", ")));
+}
+
+/// How the cells of a row compare with the columns under them.
+struct Contrast {
+  std::size_t unlike = 0;  ///< Such as a word above numbers.
+  std::size_t alike = 0;   ///< Such as a number above numbers. Words above words say nothing.
+
+  bool shows_names() const { return unlike > alike; }
+  bool shows_data() const { return alike > 0 && !shows_names(); }
+};
+
+Contrast contrast(const SampleRow& row, Rows below) {
+  const auto is_year = [](const std::string& cell) { return look_of(cell) == Look::year; };
+  const bool years_are_names = std::ranges::count_if(row.cells, is_year) > 1;
+  const auto family = [&](Look look) { return look == Look::year && !years_are_names ? Look::number : look; };
+  Contrast result;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    const Look own = family(look_of(row.cells[column]));
+    if (own == Look::blank) continue;
+    std::size_t others = 0;
+    bool repeats = false;
+    for (const SampleRow& other : below) {
+      const Look look = column < other.cells.size() ? family(look_of(other.cells[column])) : Look::blank;
+      repeats = look == own || (own == Look::number && look == Look::year);
+      if (repeats) break;
+      if (look != Look::blank) ++others;
+    }
+    if (!repeats && others > 0) {
+      ++result.unlike;
+    } else if (own != Look::word && (repeats || own != Look::year)) {
+      ++result.alike;
+    }
+  }
+  return result;
+}
+
+bool has_only_words(const SampleRow& row) {
+  return std::ranges::all_of(row.cells, [](const std::string& cell) { return look_of(cell) <= Look::word; });
+}
+
+Error unclear_title(const SampleRow& first, const SampleRow& later) {
+  return {Fault::bad_file,
+          "header.unclear",
+          fmt::format("Either this line, {}, or line {}, {}, could be the header.", shown(first), later.line,
+                      shown(later)),
+          fmt::format("Set read.skip_rows to {} if it is line {}, or to {} if it is this one.", later.line - 1,
+                      later.line, first.line - 1),
+          {.line = first.line}};
+}
+
+/// The index of the header among rows that start with a filled one.
+std::size_t pass_title(Rows rows) {
+  std::size_t widest = 0;
+  for (const SampleRow& row : rows) widest = std::max(widest, is_comment(row) ? 0 : filled(row));
+  const auto is_slight = [&](const SampleRow& row) { return filled(row) * 2 <= widest || is_comment(row); };
+  const auto is_blank = [](const SampleRow& row) { return filled(row) == 0; };
+
+  std::size_t at = std::ranges::find_if_not(rows, is_slight) - rows.begin();
+  // In a single column only a gap sets a title apart.
+  const bool lone_gap = at == 0 && widest == 1 && rows.size() > 1 && is_blank(rows[1]);
+  if (lone_gap) at = std::ranges::find_if_not(rows.subspan(1), is_blank) - rows.begin();
+  if (at == 0 || at == rows.size()) return 0;
+
+  const Rows above = rows.first(at);
+  const Rows below = rows.subspan(at + 1);
+  const Contrast found = contrast(rows[at], below);
+  if (!found.shows_names() && !has_only_words(rows[at])) return 0;
+  if (lone_gap) {
+    if (found.shows_names()) throw unclear_title(rows[0], rows[at]);
+    return 0;
+  }
+  const bool commented = std::ranges::all_of(above, [&](auto& row) { return is_comment(row) || is_blank(row); });
+  const bool set_apart = is_blank(above.back()) || (commented && filled(above.back()) != filled(rows[at]));
+  if (commented && (set_apart || found.shows_names())) return at;
+  if (commented && above.size() == 1) return 0;  // A header that starts with "#".
+
+  // A few wide rows in a narrow table are ragged or well filled, and what precedes them is data.
+  const auto fits_first = [&](const SampleRow& row) { return !is_blank(row) && extent(row) <= extent(rows[0]); };
+  const auto is_wider = [&](const SampleRow& row) { return extent(row) > extent(rows[0]); };
+  const bool narrow_table = extent(rows[0]) < extent(rows[at]) &&
+                            std::ranges::count_if(below, fits_first) > std::ranges::count_if(below, is_wider);
+  if (narrow_table || (below.empty() && !set_apart)) return 0;
+  if (set_apart || found.shows_names()) return at;
+  throw unclear_title(rows[0], rows[at]);
+}
+
+void check_not_data(const SampleRow& row, Rows below) {
+  if (has_only_words(row) || !contrast(row, below).shows_data()) return;
+  throw Error(Fault::bad_file, "header.looks_like_data",
+              fmt::format("The first row, {}, looks like data rather than column names.", shown(row)),
+              "Set read.header to true if these are the names. If they are data, set it to false or give read.names.",
+              {.line = row.line});
+}
+
+/// The columns of `first`, without those at the right edge that are empty all the way down.
+std::size_t used_width(const SampleRow& first, Rows below) {
+  std::size_t width = extent(first);
+  for (const SampleRow& row : below) width = std::max(width, std::min(extent(row), first.cells.size()));
+  return width;
+}
+
+}  // namespace
+
+Header find_header(Rows sample, const ReadOptions& options) {
+  Header header{.names = options.names};
+  const std::size_t start = std::ranges::find_if(sample, [](auto& row) { return filled(row) > 0; }) - sample.begin();
+  const Rows rows = sample.subspan(start);
+  if (!options.header.value_or(options.names.empty())) {
+    if (!header.names.empty() || rows.empty()) return header;
+    for (std::size_t column = 1; column <= rows[0].cells.size(); ++column) {
+      header.names.push_back(fmt::format("column_{}", column));
+    }
+    return header;
+  }
+  if (rows.empty()) return {.names = options.names, .rows = sample.size()};
+
+  const std::size_t at = options.skip_rows ? 0 : pass_title(rows);
+  const SampleRow& names = rows[at];
+  const Rows below = rows.subspan(at + 1);
+  header.rows = start + at + 1;
+  if (at > 0) {
+    header.notices.push_back({"header.title_skipped", fmt::format("Skipped {} above the header as a title; "
+                                                                  "read.skip_rows says otherwise.",
+                                                                  counted(names.line - 1, "line"))});
+  }
+  if (!options.header) check_not_data(names, below);
+
+  const std::size_t width = used_width(names, below);
+  if (options.names.empty()) {
+    header.names.assign(names.cells.begin(), names.cells.begin() + static_cast<std::ptrdiff_t>(width));
+  } else if (options.names.size() < extent(names) || options.names.size() > names.cells.size()) {
+    throw Error(Fault::bad_file, "header.names_differ",
+                fmt::format("The header has {}, but read.names has {}.", counted(width, "column"),
+                            counted(options.names.size(), "name")),
+                "Give one name for each column, or leave out read.names to use the header's.", {.line = names.line});
+  }
+  return header;
+}
+
+}  // namespace landfall
