@@ -16,7 +16,7 @@ target_link_directories(dependencies INTERFACE ${CMAKE_PREFIX_PATH}/lib)
 target_compile_definitions(dependencies INTERFACE FMT_SHARED HWY_SHARED_DEFINE SIMDJSON_THREADS_ENABLED=1)
 target_link_libraries(dependencies INTERFACE
   fmt yaml-cpp re2 sqlite3 sodium crypto ssl xxhash
-  hwy simdjson simdutf iconv expat
+  hwy simdjson simdutf iconv icuuc expat
   isal z zstd lz4 snappy bz2 lzma archive gpgme
   arrow parquet
   ssh curl

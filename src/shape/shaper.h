@@ -70,6 +70,9 @@ class Shaper {
 
   virtual ~Shaper() = default;
 
+  /// Before `survey`, for a target that cannot hold NUL: a row whose text or JSON has one becomes a bad row.
+  virtual void refuse_nul() = 0;
+
   /// Reads every file whole, on all cores, noting what each column holds. Needs nothing of the target.
   virtual void survey() = 0;
 
