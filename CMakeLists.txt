@@ -42,7 +42,7 @@ target_precompile_headers(engine PRIVATE
 add_executable(landfall ${cli_sources})
 set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
-add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources} src/base/path.cpp)
+add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
 
 foreach(program landfall unit_tests store_conformance)
   target_link_libraries(${program} PRIVATE engine)
