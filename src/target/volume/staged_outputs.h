@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "base/file.h"
+#include "target/target.h"
+#include "target/volume/jobs.h"
+#include "target/volume/publisher.h"
+
+namespace landfall {
+
+struct Volume {
+  const TargetContext& context;
+  const Layout& layout;
+  VolumeLedger& ledger;
+  Publisher& publisher;
+};
+
+/// Drafts every output of a shipment. The result keeps `lock`, the target's, until it has committed or is destroyed.
+std::unique_ptr<Staged> stage_outputs(const Volume& volume, const Shipment& shipment, File lock);
+
+}  // namespace landfall
