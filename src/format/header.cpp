@@ -89,13 +89,13 @@ bool has_only_words(const SampleRow& row) {
 }
 
 Error unclear_title(const SampleRow& first, const SampleRow& later) {
-  return {Fault::bad_file,
-          "header.unclear",
-          fmt::format("Either this line, {}, or line {}, {}, could be the header.", shown(first), later.line,
-                      shown(later)),
-          fmt::format("Set read.skip_rows to {} if it is line {}, or to {} if it is this one.", later.line - 1,
-                      later.line, first.line - 1),
-          {.line = first.line}};
+  return {
+      Fault::bad_file,
+      "header.unclear",
+      fmt::format("Either this line, {}, or line {}, {}, could be the header.", shown(first), later.line, shown(later)),
+      fmt::format("Set read.skip_rows to {} if it is line {}, or to {} if it is this one.", later.line - 1, later.line,
+                  first.line - 1),
+      {.line = first.line}};
 }
 
 /// The index of the header among rows that start with a filled one.
@@ -150,6 +150,10 @@ std::size_t used_width(const SampleRow& first, Rows below) {
 }
 
 }  // namespace
+
+bool is_surely_a_name(std::string_view cell) {
+  return !cell.starts_with(' ') && !cell.starts_with('#') && !cell.starts_with('`') && look_of(cell) == Look::word;
+}
 
 Header find_header(Rows sample, const ReadOptions& options) {
   Header header{.names = options.names};

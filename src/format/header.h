@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/notices.h"
@@ -28,7 +29,11 @@ struct Header {
 };
 
 /// Applies `header` and `names` to the rows that follow `skip_rows`, blank ones included, and passes over a title
-/// unless `skip_rows` is set. Where a row could be data as well as not, throws Fault::bad_file with the setting to give.
+/// unless `skip_rows` is set. Where a row could be data as well as not, throws Fault::bad_file with the setting to
+/// give.
 Header find_header(std::span<const SampleRow> sample, const ReadOptions& options);
+
+/// A shortcut for readers: if this holds for every cell of the first row and no row is wider, that row is the header.
+bool is_surely_a_name(std::string_view cell);
 
 }  // namespace landfall

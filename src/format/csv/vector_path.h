@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "bytes/buffer.h"
+#include "format/csv/dialect.h"
+#include "rows/column.h"
+
+/// Reads regular text 64 bytes at a time, with the widest vectors that the CPU has. In regular text, quotes stand only
+/// around whole fields or doubled inside them, so that counting them tells what is quoted. Buffer::padding bytes may
+/// be read past every `text`.
+namespace landfall::csv {
+
+/// The whole rows at the start of some text.
+struct Outline {
+  std::size_t size = 0;
+  std::uint64_t lines = 0;
+  std::size_t rows = 0;
+  std::size_t fields = 0;  ///< Of all rows together.
+  bool has_blank_row = false;
+};
+
+/// Finds where fields end, and notes that in `marks`. `text` starts a row and does not stop inside a CRLF. Nothing if
+/// the text is not regular, or the dialect is beyond this path.
+std::optional<Outline> mark_fields(std::string_view text, const Dialect& dialect, Buffer& marks);
+
+/// Fills `cells` row by row from marked text, or returns false unless every row has `fields_per_row`. Values that had
+/// doubled quotes are written to `spare`, which lies after the text and has as much room.
+bool cut_cells(const char* text, const Outline& outline, const Buffer& marks, const Dialect& dialect,
+               std::size_t fields_per_row, char* spare, Buffer& cells);
+
+std::size_t count_byte(std::string_view text, char byte);
+
+}  // namespace landfall::csv
