@@ -5,12 +5,15 @@
 #include "base/text.h"
 #include "store/local/local_store.h"
 #include "store/retrying_store.h"
+#include "store/s3/s3_kind.h"
 
 namespace landfall {
 
 const std::vector<StoreKind>& store_kinds() {
   static const std::vector<StoreKind> kinds{
       local_kind(),
+      s3_kind(),
+      cos_kind(),
   };
   return kinds;
 }

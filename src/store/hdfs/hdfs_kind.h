@@ -1,0 +1,9 @@
+#pragma once
+
+#include "store/store_kind.h"
+
+namespace landfall {
+
+StoreKind hdfs_kind();
+
+}  // namespace landfall

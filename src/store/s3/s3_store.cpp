@@ -1,0 +1,254 @@
+#include "store/s3/s3_store.h"
+
+#include <fmt/format.h>
+#include <lzma.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+
+#include "base/text.h"
+#include "store/http/wire.h"
+#include "store/http/xml.h"
+#include "store/s3/s3_listing.h"
+
+namespace landfall {
+namespace {
+
+constexpr std::size_t most_parts = 10'000;
+constexpr std::size_t most_cos_key_bytes = 850;
+
+Endpoint amazon_endpoint(std::string_view service, std::string_view region) {
+  return {"https", fmt::format("{}.{}.amazonaws.com{}", service, region, region.starts_with("cn-") ? ".cn" : "")};
+}
+
+bool is_amazon(const Endpoint& endpoint) {
+  return endpoint.host.ends_with(".amazonaws.com") || endpoint.host.ends_with(".amazonaws.com.cn");
+}
+
+Endpoint endpoint_of(const S3Settings& settings, const Location& where) {
+  if (!settings.endpoint.empty()) return Endpoint::parse(settings.endpoint, where);
+  if (settings.is_cos) return {"https", fmt::format("cos.{}.myqcloud.com", settings.region)};
+  return amazon_endpoint("s3", settings.region);
+}
+
+Endpoint sts_of(const S3Settings& settings, const Location& where) {
+  if (!settings.login.sts_endpoint.empty()) return Endpoint::parse(settings.login.sts_endpoint, where);
+  const Endpoint own = endpoint_of(settings, where);
+  return is_amazon(own) ? amazon_endpoint("sts", settings.region) : own;
+}
+
+class S3Store final : public ObjectStore {
+ public:
+  S3Store(const S3Settings& settings, const Connection& connection)
+      : ObjectStore(settings, connection, most_parts),
+        settings_(settings),
+        endpoint_(endpoint_of(settings, connection.settings.where)),
+        login_(settings.login, connection, client(), sts_of(settings, connection.settings.where), settings.region) {
+    // At Amazon and Tencent a bucket's name is the same from every region and endpoint.
+    const bool is_global = settings.is_cos || is_amazon(endpoint_);
+    place_ = fmt::format("{}:/{}", settings.is_cos ? "cosn" : "s3", is_global ? "" : '/' + endpoint_.host + endpoint_.path);
+  }
+
+  std::string place(std::string_view path) const override { return place_ + std::string(path); }
+
+ private:
+  class Multipart;
+
+  Page list_page(const PageRequest& request) override {
+    const std::string path = '/' + request.bucket;
+    const HttpResponse response = call(path, {.query = s3_listing_query(request, settings_)});
+    std::optional<Page> page = read_s3_listing(response.body.view(), request, settings_);
+    if (!page) throw garbled(fmt::format("{}/{}", path, request.prefix), "is not a whole listing");
+    return std::move(*page);
+  }
+
+  HttpResponse exchange(std::string_view path, HttpRequest request) override {
+    const ObjectName name(path);
+    if (settings_.is_cos) check_cos_name(path, name);
+    if (settings_.requester_pays) request.headers.emplace_back("x-amz-request-payer", "requester");
+    const std::string region = region_of(name.bucket);
+    HttpResponse response = send(name, region, request);
+
+    const bool may_be_elsewhere = response.status == 301 || response.status == 307 || response.status == 400;
+    const std::string home(may_be_elsewhere ? response.header("x-amz-bucket-region") : "");
+    if (!is_host_label(home) || home == region) return response;
+    {
+      const std::lock_guard lock(mutex_);
+      regions_[name.bucket] = home;
+    }
+    return send(name, home, request);
+  }
+
+  HttpResponse send(const ObjectName& name, const std::string& region, HttpRequest& plain) {
+    HttpRequest request{.method = plain.method,
+                        .scheme = endpoint_.scheme,
+                        .host = settings_.endpoint.empty() && !settings_.is_cos ? amazon_endpoint("s3", region).host
+                                                                                : endpoint_.host,
+                        .path = endpoint_.path + '/',
+                        .query = plain.query,
+                        .headers = plain.headers,
+                        .body = plain.body,
+                        .source = plain.source,
+                        .source_size = plain.source_size,
+                        .space = std::move(plain.space),
+                        .most_bytes = plain.most_bytes};
+    if (!goes_in_host(name.bucket)) {
+      request.path += percent_encode(name.bucket) + (name.key.empty() ? "" : "/");
+    } else if (!request.host.starts_with(name.bucket + '.')) {
+      request.host.insert(0, name.bucket + '.');
+    }
+    request.path += percent_encode(name.key, "/");
+    sign_v4(request, login_.keys(), region, "s3");
+    return client().send(std::move(request));
+  }
+
+  bool goes_in_host(std::string_view bucket) const {
+    using enum S3Settings::Addressing;
+    if (settings_.addressing == virtual_host) return std::ranges::all_of(split(bucket, '.'), is_host_label);
+    // Amazon's certificates do not cover a name with dots.
+    return settings_.addressing == automatic && is_amazon(endpoint_) && is_host_label(bucket);
+  }
+
+  std::string region_of(const std::string& bucket) {
+    const std::lock_guard lock(mutex_);
+    const auto known = regions_.find(bucket);
+    return known == regions_.end() ? settings_.region : known->second;
+  }
+
+  void check_cos_name(std::string_view path, const ObjectName& name) const {
+    const std::size_t dash = name.bucket.rfind('-');
+    if (!is_host_label(name.bucket) || dash == std::string::npos || !parse_unsigned(name.bucket.substr(dash + 1))) {
+      throw Error(Fault::usage, "store.no_bucket", fmt::format("{} is not the name of a COS bucket.", excerpt(name.bucket)),
+                  "Start the path with the bucket and its APPID, as in orders-1250000000.", {.file = place(path)});
+    }
+    if (name.key.size() > most_cos_key_bytes) {
+      throw explain(Refused::bad_name, path, "", fmt::format("a key holds at most {} bytes", most_cos_key_bytes), "");
+    }
+  }
+
+  Error refusal(std::string_view path, std::string_view method, const HttpResponse& response) override {
+    static const std::map<std::string_view, Refused> by_code{
+        {"InvalidAccessKeyId", Refused::login},
+        {"SignatureDoesNotMatch", Refused::login},
+        {"InvalidToken", Refused::login},
+        {"InvalidTokenId", Refused::login},
+        {"ExpiredToken", Refused::login},
+        {"AuthorizationHeaderMalformed", Refused::login},
+        {"RequestTimeTooSkewed", Refused::login},
+        {"NoSuchBucket", Refused::no_bucket},
+        {"InvalidObjectState", Refused::archived},
+        {"InvalidBucketName", Refused::bad_name},
+        {"InvalidURI", Refused::bad_name},
+        {"KeyTooLongError", Refused::bad_name},
+        {"XMinioInvalidObjectName", Refused::bad_name},
+        {"XMinioInvalidResourceName", Refused::bad_name},
+        {"QuotaExceeded", Refused::full},
+        {"XMinioAdminBucketQuotaExceeded", Refused::full},
+        {"BadDigest", Refused::busy},
+        {"IncompleteBody", Refused::busy},
+        {"InternalError", Refused::busy},
+        {"NoSuchUpload", Refused::busy},
+        {"OperationAborted", Refused::busy},
+        {"RequestTimeout", Refused::busy},
+        {"ServiceUnavailable", Refused::busy},
+        {"SlowDown", Refused::busy},
+    };
+    auto values = xml_values(response.body.view());
+    const std::string& code = values["Error/Code"];
+    const AwsKeys keys = login_.keys();
+    std::string said = fmt::format("status {}", response.status);
+    if (!code.empty()) said += ", " + server_words(code + ": " + values["Error/Message"], std::array{keys.secret, keys.token});
+
+    std::string_view remedy = "Check the connection's keys and region.";
+    if (code == "RequestTimeTooSkewed") remedy = "Set this machine's clock right.";
+    if (keys.id.empty()) remedy = "No keys were found, so the request was anonymous: set access_key and secret_key, or login.";
+    const auto known = by_code.find(code);
+    return explain(known == by_code.end() ? by_status(response.status) : known->second, path, method, said, remedy);
+  }
+
+  bool is_intact(const HttpResponse& response) const override {
+    if (!settings_.is_cos) return true;
+    const auto stated = parse_unsigned(response.header("x-cos-hash-crc64ecma"));
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(response.body.data());
+    return !stated || *stated == lzma_crc64(bytes, response.body.size(), 0);
+  }
+
+  /// Adds what the request that creates an object says about it.
+  HttpRequest describing_object(HttpRequest request) const {
+    if (!settings_.kms_key.empty()) {
+      request.headers.emplace_back("x-amz-server-side-encryption", "aws:kms");
+      request.headers.emplace_back("x-amz-server-side-encryption-aws-kms-key-id", settings_.kms_key);
+    }
+    return request;
+  }
+
+  std::unique_ptr<Upload> start_upload(const std::string& path) override;
+
+  S3Settings settings_;
+  Endpoint endpoint_;
+  AwsLogin login_;
+  std::string place_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> regions_;  ///< Of the buckets that turned out to be elsewhere.
+};
+
+class S3Store::Multipart final : public Upload {
+ public:
+  Multipart(S3Store& store, std::string path) : store_(store), path_(std::move(path)) {}
+
+  void put_whole(HttpRequest content) override { store_.call(path_, store_.describing_object(std::move(content))); }
+
+  void begin() override {
+    const auto response = store_.call(path_, store_.describing_object({.method = "POST", .query = {{"uploads", ""}}}));
+    id_ = xml_values(response.body.view())["InitiateMultipartUploadResult/UploadId"];
+    if (id_.empty()) throw store_.garbled(path_, "does not name the upload");
+  }
+
+  std::string put_part(std::size_t number, HttpRequest content) override {
+    content.query = {{"partNumber", std::to_string(number)}, {"uploadId", id_}};
+    std::string etag = bare_etag(store_.call(path_, std::move(content)).header("etag"));
+    if (etag.empty()) throw store_.garbled(path_, "does not name the part");
+    return etag;
+  }
+
+  void complete(std::span<const std::string> parts) override {
+    std::string list = "<CompleteMultipartUpload>";
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      list += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>\"{}\"</ETag></Part>", index + 1, parts[index]);
+    }
+    list += "</CompleteMultipartUpload>";
+    const HttpResponse response = store_.call(
+        path_,
+        {.method = "POST", .query = {{"uploadId", id_}}, .headers = {{"content-type", "application/xml"}}, .body = list});
+    // The status is sent before the work is done, so only the body tells how it went.
+    const auto values = xml_values(response.body.view());
+    if (values.contains("Error")) throw store_.refusal(path_, "POST", response);
+    if (!values.contains("CompleteMultipartUploadResult")) throw store_.garbled(path_, "does not confirm the upload");
+  }
+
+  void abandon() override { store_.call(path_, {.method = "DELETE", .query = {{"uploadId", id_}}}); }
+
+ private:
+  S3Store& store_;
+  std::string path_;
+  std::string id_;
+};
+
+std::unique_ptr<Upload> S3Store::start_upload(const std::string& path) {
+  return std::make_unique<Multipart>(*this, path);
+}
+
+}  // namespace
+
+bool is_host_label(std::string_view text) {
+  return !text.empty() && text.size() <= 63 &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
+}
+
+std::unique_ptr<Store> open_s3(const S3Settings& settings, const Connection& connection) {
+  return std::make_unique<S3Store>(settings, connection);
+}
+
+}  // namespace landfall
