@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "store/azure/azure_kind.h"
+#include "store/hdfs/hdfs_kind.h"
 #include "store/local/local_store.h"
 #include "store/retrying_store.h"
 #include "store/s3/s3_kind.h"
@@ -11,9 +13,7 @@ namespace landfall {
 
 const std::vector<StoreKind>& store_kinds() {
   static const std::vector<StoreKind> kinds{
-      local_kind(),
-      s3_kind(),
-      cos_kind(),
+      local_kind(), s3_kind(), cos_kind(), azure_kind(), hdfs_kind(),
   };
   return kinds;
 }

@@ -13,13 +13,15 @@ namespace {
 
 /// The environment's login is for the account that it names, and goes to no other.
 Connection from_environment(const std::string& account, const std::string& endpoint) {
-  Connection named = implied_connection("azure", {{"connection_string", environment("AZURE_STORAGE_CONNECTION_STRING")}});
+  Connection named =
+      implied_connection("azure", {{"connection_string", environment("AZURE_STORAGE_CONNECTION_STRING")}});
   if (named.settings.children.empty() && !environment("AZURE_STORAGE_ACCOUNT").empty()) {
     named = implied_connection("azure", {{"account", environment("AZURE_STORAGE_ACCOUNT")},
                                          {"key", environment("AZURE_STORAGE_KEY")},
                                          {"sas", environment("AZURE_STORAGE_SAS_TOKEN")}});
   }
-  if (!named.settings.children.empty() && (account.empty() || AzureSettings::of(named).account == account)) return named;
+  if (!named.settings.children.empty() && (account.empty() || AzureSettings::of(named).account == account))
+    return named;
   if (!account.empty()) return implied_connection("azure", {{"account", account}, {"endpoint", endpoint}});
   throw Error(Fault::usage, "store.no_connection", "Nothing says which storage account this container is in.",
               "Add a connection of type azure, or write abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/path.");

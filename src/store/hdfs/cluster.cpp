@@ -25,8 +25,8 @@ RemoteException exception_in(const HttpResponse& response) {
 
 /// Some exceptions arrive wrapped in another, and then only the message names them.
 bool is_a(const RemoteException& exception, std::string_view name) {
-  const bool is_wrapper = exception.name == "SecurityException" || exception.name == "IOException" ||
-                          exception.name == "RemoteException";
+  const bool is_wrapper =
+      exception.name == "SecurityException" || exception.name == "IOException" || exception.name == "RemoteException";
   return exception.name.ends_with(name) || (is_wrapper && exception.message.contains(name));
 }
 
@@ -39,7 +39,10 @@ bool is_unreachable(const Error& error) { return error.code == "store.unreachabl
 }  // namespace
 
 Cluster::Cluster(const HdfsSettings& settings, const Location& where, HttpClient& client)
-    : settings_(settings), gateways_(settings.gateways(where)), client_(client), token_([this] { return get_token(); }) {
+    : settings_(settings),
+      gateways_(settings.gateways(where)),
+      client_(client),
+      token_([this] { return get_token(); }) {
   const auto misuse = [&](const char* cause, const char* remedy) {
     return Error(Fault::usage, "store.settings", cause, remedy, where);
   };
@@ -50,8 +53,9 @@ Cluster::Cluster(const HdfsSettings& settings, const Location& where, HttpClient
   if (!settings.kerberos) settings_.user = first_set({settings.user, environment("HADOOP_USER_NAME")});
   // Whichever NameNode is active, and in whatever order they are written, a file keeps its place.
   const Endpoint first = std::ranges::min(gateways_, {}, &Endpoint::host);
-  place_ = settings.nameservice.empty() ? fmt::format("{}://{}", first.scheme == "https" ? "swebhdfs" : "webhdfs", first.host)
-                                        : "hdfs://" + settings.nameservice;
+  place_ = settings.nameservice.empty()
+               ? fmt::format("{}://{}", first.scheme == "https" ? "swebhdfs" : "webhdfs", first.host)
+               : "hdfs://" + settings.nameservice;
 }
 
 HttpResponse Cluster::ask(const Operation& operation) {
@@ -196,7 +200,8 @@ Error Cluster::refusal(const Operation& operation, const HttpResponse& response)
                                     : "Check user or token. If the cluster uses Kerberos, set kerberos: true.");
   }
   if (is_one_of({"AccessControlException"})) {
-    return error(extent, "store.denied", "Access was denied", "Check the connection's user and the path's permissions.");
+    return error(extent, "store.denied", "Access was denied",
+                 "Check the connection's user and the path's permissions.");
   }
   if (is_one_of({"QuotaExceededException", "MaxDirectoryItemsExceededException"})) {
     return error(Fault::fatal, "store.full", "The folder has no room left", "Free some space or raise the quota.");

@@ -133,7 +133,10 @@ class HdfsStore final : public HttpStore {
   }
 
   Error cannot_rename(const Rename& rename, std::string cause) const {
-    return {Fault::bad_file, "hdfs.rename", std::move(cause), "Check what is at this path and above it.",
+    return {Fault::bad_file,
+            "hdfs.rename",
+            std::move(cause),
+            "Check what is at this path and above it.",
             {.file = place(rename.to)}};
   }
 

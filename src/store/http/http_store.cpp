@@ -60,13 +60,13 @@ void HttpStore::fetch(std::span<const FileInfo> files, const Fetched& fetched) {
 }
 
 std::unique_ptr<Input> HttpStore::open(const FileInfo& file, std::uint64_t offset) {
-  return read_in_ranges({.start = offset,
-                         .end = file.size,
-                         .most_at_once = client_.max_connections(),
-                         .read = [this, file](std::uint64_t from, std::size_t length, Buffer space) {
-                           return read_range(file, from, length, std::move(space));
-                         },
-                         .check = [this, file] { check_version(file); }});
+  return read_in_ranges(
+      {.start = offset,
+       .end = file.size,
+       .most_at_once = client_.max_connections(),
+       .read = [this, file](std::uint64_t from, std::size_t length,
+                            Buffer space) { return read_range(file, from, length, std::move(space)); },
+       .check = [this, file] { check_version(file); }});
 }
 
 std::vector<Result<void>> HttpStore::put(std::span<const SmallFile> files) {

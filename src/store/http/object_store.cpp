@@ -105,7 +105,8 @@ std::vector<FileInfo> ObjectStore::walk(const std::string& folder, const std::fu
     }
     return false;
   };
-  std::erase_if(files, [&](const FileInfo& file) { return is_folder_entry(file) || (enter && is_shut_out(file.path)); });
+  std::erase_if(files,
+                [&](const FileInfo& file) { return is_folder_entry(file) || (enter && is_shut_out(file.path)); });
   return files;
 }
 
@@ -142,15 +143,17 @@ Buffer ObjectStore::read_range(const FileInfo& file, std::uint64_t offset, std::
   request.space.reserve(length);
   if (!file.etag.empty()) request.headers.emplace_back("if-match", fmt::format("\"{}\"", file.etag));
   if (!whole) request.headers.emplace_back("range", fmt::format("bytes={}-{}", offset, offset + length - 1));
-  HttpResponse response = call(file.path, std::move(request));
+  HttpResponse response = exchange(file.path, std::move(request));
+  if (response.status == 412) stat_one(file.path);  // Azure says the same of a blob that is gone.
+  if (!response.ok()) throw refusal(file.path, "GET", response);
 
   // Not every compatible store obeys If-Match.
   if (file.etag.empty() ? parse_http_time(response.header("last-modified")) != file.modified
                         : bare_etag(response.header("etag")) != file.etag) {
     throw changed_while_read(place(file.path));
   }
-  const bool is_asked_range =
-      whole || response.header("content-range") == fmt::format("bytes {}-{}/{}", offset, offset + length - 1, file.size);
+  const bool is_asked_range = whole || response.header("content-range") ==
+                                           fmt::format("bytes {}-{}/{}", offset, offset + length - 1, file.size);
   if (!is_asked_range || response.body.size() != length) {
     check_version(file);
     throw garbled(file.path, "holds other bytes than were asked for");
@@ -211,7 +214,8 @@ ObjectStore::Refused ObjectStore::by_status(long status) {
 Error ObjectStore::explain(Refused refused, std::string_view path, std::string_view method, std::string_view said,
                            std::string_view login_remedy) const {
   const auto error = [&](Fault fault, std::string code, std::string_view what, std::string_view remedy) {
-    return Error(fault, std::move(code), fmt::format("{}: {}.", what, said), std::string(remedy), {.file = place(path)});
+    return Error(fault, std::move(code), fmt::format("{}: {}.", what, said), std::string(remedy),
+                 {.file = place(path)});
   };
   // One object can be out of reach while the others are not. A refused listing or write is no such case.
   const bool about_one = !ObjectName(path).key.empty() && method != "PUT" && method != "POST";

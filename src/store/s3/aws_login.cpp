@@ -57,9 +57,9 @@ AwsLogin::AwsLogin(AwsLoginSettings settings, const Connection& connection, Http
       sts_(std::move(sts)),
       region_(std::move(region)),
       keys_([this] {
- const AwsKeys keys = obtain();
- return Expiring<AwsKeys>{keys, keys.expires};
- }) {
+        const AwsKeys keys = obtain();
+        return Expiring<AwsKeys>{keys, keys.expires};
+      }) {
   const bool has_keys = !settings_.keys.id.empty();
   if (has_keys == settings_.keys.secret.empty()) {
     throw bad_value(connection.settings, "access_key and secret_key go together.", "Give both, or neither.");
@@ -146,7 +146,8 @@ AwsKeys AwsLogin::from_web_identity(const std::string& role, const std::string& 
     throw failure("A web identity needs a role and a token.", "Set role_arn and web_identity_token_file.");
   }
   const auto token = outcome_of([&] { return read_file(folder_ / expand_home(token_file)); });
-  if (!token) throw failure(fmt::format("The token file {} cannot be read.", excerpt(token_file)), token.error().remedy);
+  if (!token)
+    throw failure(fmt::format("The token file {} cannot be read.", excerpt(token_file)), token.error().remedy);
   return ask_sts("AssumeRoleWithWebIdentity", role, {{"WebIdentityToken", std::string(trim(*token))}}, {});
 }
 

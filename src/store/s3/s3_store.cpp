@@ -48,7 +48,8 @@ class S3Store final : public ObjectStore {
         login_(settings.login, connection, client(), sts_of(settings, connection.settings.where), settings.region) {
     // At Amazon and Tencent a bucket's name is the same from every region and endpoint.
     const bool is_global = settings.is_cos || is_amazon(endpoint_);
-    place_ = fmt::format("{}:/{}", settings.is_cos ? "cosn" : "s3", is_global ? "" : '/' + endpoint_.host + endpoint_.path);
+    place_ =
+        fmt::format("{}:/{}", settings.is_cos ? "cosn" : "s3", is_global ? "" : '/' + endpoint_.host + endpoint_.path);
   }
 
   std::string place(std::string_view path) const override { return place_ + std::string(path); }
@@ -82,18 +83,18 @@ class S3Store final : public ObjectStore {
   }
 
   HttpResponse send(const ObjectName& name, const std::string& region, HttpRequest& plain) {
-    HttpRequest request{.method = plain.method,
-                        .scheme = endpoint_.scheme,
-                        .host = settings_.endpoint.empty() && !settings_.is_cos ? amazon_endpoint("s3", region).host
-                                                                                : endpoint_.host,
-                        .path = endpoint_.path + '/',
-                        .query = plain.query,
-                        .headers = plain.headers,
-                        .body = plain.body,
-                        .source = plain.source,
-                        .source_size = plain.source_size,
-                        .space = std::move(plain.space),
-                        .most_bytes = plain.most_bytes};
+    HttpRequest request{
+        .method = plain.method,
+        .scheme = endpoint_.scheme,
+        .host = settings_.endpoint.empty() && !settings_.is_cos ? amazon_endpoint("s3", region).host : endpoint_.host,
+        .path = endpoint_.path + '/',
+        .query = plain.query,
+        .headers = plain.headers,
+        .body = plain.body,
+        .source = plain.source,
+        .source_size = plain.source_size,
+        .space = std::move(plain.space),
+        .most_bytes = plain.most_bytes};
     if (!goes_in_host(name.bucket)) {
       request.path += percent_encode(name.bucket) + (name.key.empty() ? "" : "/");
     } else if (!request.host.starts_with(name.bucket + '.')) {
@@ -120,7 +121,8 @@ class S3Store final : public ObjectStore {
   void check_cos_name(std::string_view path, const ObjectName& name) const {
     const std::size_t dash = name.bucket.rfind('-');
     if (!is_host_label(name.bucket) || dash == std::string::npos || !parse_unsigned(name.bucket.substr(dash + 1))) {
-      throw Error(Fault::usage, "store.no_bucket", fmt::format("{} is not the name of a COS bucket.", excerpt(name.bucket)),
+      throw Error(Fault::usage, "store.no_bucket",
+                  fmt::format("{} is not the name of a COS bucket.", excerpt(name.bucket)),
                   "Start the path with the bucket and its APPID, as in orders-1250000000.", {.file = place(path)});
     }
     if (name.key.size() > most_cos_key_bytes) {
@@ -159,11 +161,13 @@ class S3Store final : public ObjectStore {
     const std::string& code = values["Error/Code"];
     const AwsKeys keys = login_.keys();
     std::string said = fmt::format("status {}", response.status);
-    if (!code.empty()) said += ", " + server_words(code + ": " + values["Error/Message"], std::array{keys.secret, keys.token});
+    if (!code.empty())
+      said += ", " + server_words(code + ": " + values["Error/Message"], std::array{keys.secret, keys.token});
 
     std::string_view remedy = "Check the connection's keys and region.";
     if (code == "RequestTimeTooSkewed") remedy = "Set this machine's clock right.";
-    if (keys.id.empty()) remedy = "No keys were found, so the request was anonymous: set access_key and secret_key, or login.";
+    if (keys.id.empty())
+      remedy = "No keys were found, so the request was anonymous: set access_key and secret_key, or login.";
     const auto known = by_code.find(code);
     return explain(known == by_code.end() ? by_status(response.status) : known->second, path, method, said, remedy);
   }
@@ -219,9 +223,10 @@ class S3Store::Multipart final : public Upload {
       list += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>\"{}\"</ETag></Part>", index + 1, parts[index]);
     }
     list += "</CompleteMultipartUpload>";
-    const HttpResponse response = store_.call(
-        path_,
-        {.method = "POST", .query = {{"uploadId", id_}}, .headers = {{"content-type", "application/xml"}}, .body = list});
+    const HttpResponse response = store_.call(path_, {.method = "POST",
+                                                      .query = {{"uploadId", id_}},
+                                                      .headers = {{"content-type", "application/xml"}},
+                                                      .body = list});
     // The status is sent before the work is done, so only the body tells how it went.
     const auto values = xml_values(response.body.view());
     if (values.contains("Error")) throw store_.refusal(path_, "POST", response);

@@ -42,8 +42,8 @@ void sign_v4(HttpRequest& request, const AwsKeys& keys, std::string_view region,
   const std::string signature =
       to_hex(hmac_sha256(key, fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", stamp, scope, sha256_hex(canonical))));
   request.headers.emplace_back(
-      "authorization",
-      fmt::format("AWS4-HMAC-SHA256 Credential={}/{}, SignedHeaders={}, Signature={}", keys.id, scope, names, signature));
+      "authorization", fmt::format("AWS4-HMAC-SHA256 Credential={}/{}, SignedHeaders={}, Signature={}", keys.id, scope,
+                                   names, signature));
 }
 
 }  // namespace landfall
