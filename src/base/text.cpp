@@ -133,7 +133,7 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::string random_hex(std::size_t bytes) {
-  std::random_device source("getentropy");
+  std::random_device source("/dev/urandom");
   std::string raw(bytes, '\0');
   for (char& byte : raw) byte = static_cast<char>(source());
   return to_hex(raw);
