@@ -22,7 +22,7 @@ target_link_libraries(dependencies INTERFACE
   ssh curl
   aws-cpp-sdk-core aws-crt-cpp aws-c-auth aws-c-io aws-c-http aws-c-sdkutils aws-c-common aws-checksums
   azure-core azure-identity azure-storage-common azure-storage-blobs
-  duckdb pq)
+  pq)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 set(unit_test_sources ${sources})

@@ -3,7 +3,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "definition/connection.h"
@@ -31,6 +33,9 @@ struct QueryResult {
   };
   std::vector<Column> columns;
   std::vector<std::vector<std::optional<std::string>>> rows;
+
+  /// Adds a row, in which a value without `data()` is NULL.
+  void add(std::span<const std::string_view> values);
 };
 
 /// Runs a user's SQL, and gives the last statement's rows as exact text.

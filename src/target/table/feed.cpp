@@ -1,0 +1,112 @@
+#include "target/table/feed.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <utility>
+
+#include "target/table/sql.h"
+#include "target/table/value_check.h"
+
+namespace landfall {
+namespace {
+
+/// The earliest value of each file that the table cannot hold. One pass finds all such files.
+class Misfits {
+ public:
+  void add(const ShapedBatch& batch, const std::string& column, Misfit misfit) {
+    Location where = batch.origin ? batch.origin->locate(misfit.row) : Location{};
+    where.column = column;
+    const std::uint64_t row = batch.first_row + misfit.row;
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = by_file_.find(batch.file); found != by_file_.end() && found->second.first <= row) return;
+    by_file_.insert_or_assign(batch.file, std::pair(row, Error(Fault::bad_file, "table.value_does_not_fit",
+                                                               std::move(misfit.cause), std::move(misfit.remedy),
+                                                               std::move(where))));
+  }
+
+  bool any() {
+    const std::scoped_lock lock(mutex_);
+    return !by_file_.empty();
+  }
+
+  void fail(std::span<Delivery* const> files) {
+    for (auto& [file, found] : by_file_) files[file]->fail(std::move(found.second));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::size_t, std::pair<std::uint64_t, Error>> by_file_;
+};
+
+/// The number of each good row. Rejected rows take up numbers too.
+std::vector<std::int64_t> row_numbers(const ShapedBatch& batch) {
+  std::vector<std::int64_t> numbers(batch.rows);
+  auto number = static_cast<std::int64_t>(batch.first_row);
+  auto from = numbers.begin();
+  for (const BadRow& bad : batch.rejected) {
+    const auto to = numbers.begin() + bad.before;
+    std::iota(from, to, number);
+    number += to - from + 1;
+    from = to;
+  }
+  std::iota(from, numbers.end(), number);
+  return numbers;
+}
+
+Rows finish_batch(const Feed& feed, ShapedBatch batch, Misfits& misfits) {
+  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
+    const LayoutColumn& column = feed.layout.columns[index];
+    if (std::ranges::binary_search(column.defaulted, batch.file)) continue;
+    if (auto misfit = find_misfit(batch.columns[index], batch.rows, column.column)) {
+      misfits.add(batch, column.target.source_name, std::move(*misfit));
+    }
+  }
+  if (misfits.any()) return {};
+
+  const std::string& name = feed.files[batch.file]->name;
+  const std::int64_t load_id = feed.load_ids[batch.file];
+  for (std::size_t index = 0; index < batch.rejected.size(); ++index) {
+    const BadRow& bad = batch.rejected[index];
+    feed.rejects.add(name, batch.first_row + bad.before + index, load_id, bad);
+  }
+  Rows rows{std::move(batch.columns), batch.rows};
+  if (!feed.layout.lineage.empty()) {
+    rows.columns.emplace_back(constant_column(to_stored(name), CellKind::string));
+    rows.columns.emplace_back(integer_column(TypeKind::bigint, row_numbers(batch)));
+    rows.columns.emplace_back(
+        integer_column(TypeKind::timestamptz, std::vector(batch.rows, to_microseconds(feed.loaded_at))));
+    rows.columns.emplace_back(integer_column(TypeKind::bigint, std::vector(batch.rows, load_id)));
+  }
+  return rows;
+}
+
+}  // namespace
+
+bool Feed::insert_into(Session& session, const std::string& table, std::span<const CatalogColumn> columns,
+                       bool is_new) const {
+  const auto failures = [&] {
+    return std::ranges::count_if(files, [](const Delivery* file) { return file->failure.has_value(); });
+  };
+  const auto failed_before = failures();
+  Misfits misfits;
+  try {
+    const std::unique_ptr<RowStream> stream = shaper.rows();
+    const auto next = [&]() -> std::optional<RowsPiece> {
+      std::optional<ShapedPiece> piece = stream->next();
+      if (!piece) return std::nullopt;
+      return [&, piece = std::move(*piece)]() mutable {
+        return finish_batch(*this, piece(), misfits);
+      };
+    };
+    session.insert(table, columns, next, is_new);
+    stream->finish();
+  } catch (const Error&) {
+    if (failures() == failed_before) throw;
+  }
+  misfits.fail(files);
+  return failures() == failed_before;
+}
+
+}  // namespace landfall
