@@ -86,7 +86,7 @@ class Shaper {
   /// WrongGuess, from here or the stream, discard what was written, then `survey`, `fit` and start again.
   virtual std::vector<TargetColumn> guess(std::span<const TargetColumn> existing, bool may_add) = 0;
 
-  /// After `survey`: whether a file has the column with this key.
+  /// After `survey`: whether a file has the column with this key. After `fit`, any key that it returned will do.
   virtual bool has_column(std::size_t file, const std::string& key) const = 0;
 
   /// Rows in the columns that `fit` or `guess` last returned.
