@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "format/byte_set.h"
+#include "format/json/json_string.h"
 #include "format/text_encoder.h"
 #include "format/text_writing.h"
 
@@ -180,6 +181,15 @@ class JsonEncoder final : public TextEncoder {
 };
 
 }  // namespace
+
+void append_json_string(Buffer& out, std::string_view text) {
+  // A copy beyond where the string can reach gives the text its padding.
+  const std::size_t reach = out.size() + text.size() * longest_escape + Buffer::padding;
+  out.reserve(reach + text.size());
+  char* const copy = out.data() + reach;
+  char* const end = put_escaped(put(out.data() + out.size(), "\""), {copy, put(copy, text)});
+  out.resize(put(end, "\"") - out.data());
+}
 
 std::unique_ptr<TextEncoder> json_encoder(std::vector<NamedType> columns, const WriteOptions& options) {
   return std::make_unique<JsonEncoder>(std::move(columns), options);
