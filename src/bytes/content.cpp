@@ -65,6 +65,11 @@ std::string Content::digest() {
 
 std::shared_ptr<Content> memory_content(Buffer bytes) { return std::make_shared<MemoryContent>(std::move(bytes)); }
 
+std::shared_ptr<Content> file_content(File file) {
+  const std::uint64_t size = file.size();
+  return std::make_shared<SpooledContent>(std::make_shared<const File>(std::move(file)), 0, size);
+}
+
 struct Spool::Shared final : Output {
   std::optional<File> file;
   std::uint64_t end = 0;

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/file.h"
 #include "bytes/buffer.h"
 #include "bytes/stream.h"
 
@@ -30,6 +31,9 @@ class Content {
 };
 
 std::shared_ptr<Content> memory_content(Buffer bytes);
+
+/// All that has been written to a local file.
+std::shared_ptr<Content> file_content(File file);
 
 /// Room on the local disk that vanishes with its last Content, and with the process.
 class Spool {

@@ -146,7 +146,8 @@ Layer detect_layer(std::string_view name, std::string_view compression, const Re
     const bool overruled = is_wrapper(found->kind) ? compression == "none" && is_packed(found->kind)
                                                    : !options.format.empty() && !is_wrapper(claimed.kind);
     if (!overruled) {
-      found->inner_name = claimed.inner_name;
+      const bool armoured = found->kind == Kind::encrypted && ending_of(name) == "asc";
+      found->inner_name = armoured ? name.substr(0, name.rfind('.')) : claimed.inner_name;
       return *found;
     }
   }
@@ -154,6 +155,23 @@ Layer detect_layer(std::string_view name, std::string_view compression, const Re
     if (head.starts_with(foreign.signature)) throw unknown_format(foreign.what, foreign.remedy);
   }
   return claimed;
+}
+
+bool is_workbook(Archive zip) {
+  // An office document's telling part is among its first few, and an archive may have a million members.
+  constexpr std::size_t most_members = 32;
+  constexpr std::string_view save_as = "Save it as .xlsx or CSV.";
+  std::optional<Archive::Member> member;
+  for (std::size_t seen = 0; seen < most_members && (member = zip.next()); ++seen) {
+    const std::string& name = member->name;
+    if (name == "mimetype") throw unknown_format("an OpenDocument file, such as .ods", save_as);
+    if (name == "xl/workbook.bin") throw unknown_format("a binary Excel workbook (.xlsb)", save_as);
+    if (name.ends_with(".xml") && (name.starts_with("word/") || name.starts_with("ppt/"))) {
+      throw unknown_format("a Word or PowerPoint document", leave_out);
+    }
+    if (name.starts_with("xl/") && name.ends_with(".xml")) return true;
+  }
+  return false;
 }
 
 bool is_json_text(std::string_view name, const ReadOptions& options, std::string_view head) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "bytes/archive.h"
 #include "bytes/compression.h"
 #include "definition/task.h"
 
@@ -28,6 +29,9 @@ Layer claimed_layer(std::string_view name, std::string_view compression, const R
 /// The claimed layer, unless the first bytes carry the signature of another. Throws for a file of no known format.
 Layer detect_layer(std::string_view name, std::string_view compression, const ReadOptions& options,
                    std::string_view head);
+
+/// Tells a workbook from an archive of files by its members. Throws for other office documents.
+bool is_workbook(Archive zip);
 
 /// Whether decoded text is JSON rather than delimited. Throws if it is neither.
 bool is_json_text(std::string_view name, const ReadOptions& options, std::string_view head);

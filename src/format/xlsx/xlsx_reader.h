@@ -2,11 +2,12 @@
 
 #include <memory>
 
+#include "bytes/expansion.h"
 #include "format/reader.h"
 
 namespace landfall {
 
 /// Reads one sheet of a workbook.
-std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, const ReadOptions& options);
+std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, Allowance allowance, const ReadOptions& options);
 
 }  // namespace landfall
