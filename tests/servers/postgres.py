@@ -61,11 +61,15 @@ def copy_installation(prefix, folder):
         shutil.copy(path, copy)
     for name in ("extension", "timezonesets", "tsearch_data", "zoneinfo"):
         shutil.copytree(share / name, folder / "share" / name)
-    # The one path that it does not find from its own place.
-    old, new = (bytes(root / "share" / "zoneinfo") for root in (prefix, folder))
+    # The programs hold their own paths as C strings, which conda rewrites in this way at each install.
+    old, new = bytes(prefix), bytes(folder)
     assert len(new) <= len(old), "the temporary folder's path is too long"
+
+    def moved(found):
+        return found[0].replace(old, new).ljust(len(found[0]), b"\0")
+
     for program in (folder / "bin").iterdir():
-        program.write_bytes(program.read_bytes().replace(old, new.ljust(len(old), b"\0")))
+        program.write_bytes(re.sub(re.escape(old) + rb"[^\0]*", moved, program.read_bytes()))
     return folder
 
 
