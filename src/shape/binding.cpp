@@ -34,7 +34,7 @@ ColumnBinder::ColumnBinder(std::span<const TargetColumn> existing) : columns_(ex
     const TargetColumn& column = existing[place];
     index_.add(column.source_name, folded_name_in(column.key));
     keys_.insert(column.key);
-    if (column.rigid) rigid_by_snake_case_.try_emplace(snake_case(column.source_name), place);
+    if (column.rigid || column.is_users) rigid_by_snake_case_.try_emplace(snake_case(column.source_name), place);
   }
 }
 

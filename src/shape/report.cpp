@@ -51,7 +51,9 @@ class FileReport {
       if (before > 0 && target >= before) add("columns.added", target, "is new; earlier rows have NULL in it");
     }
     for (std::size_t target = 0; target < known && job_.surveys[file_].rows() > 0; ++target) {
-      if (!is_present[target]) add("columns.absent", target, "is absent, so it is NULL");
+      if (is_present[target]) continue;
+      add("columns.absent", target,
+          plan_.columns[target].is_users ? "is absent, so it has its default or is NULL" : "is absent, so it is NULL");
     }
   }
 

@@ -31,6 +31,7 @@ struct TargetColumn {
   Type type;
   bool has_values = false;  ///< Until it has, its type is open.
   bool rigid = false;       ///< It cannot widen: a user made it, or it is in a file that is appended to.
+  bool is_users = false;    ///< A user made it, so it may have a default, and its name may be a table's.
   bool declared = false;    ///< `read.columns` or `fields` gave its type. Set by the shaper.
 };
 

@@ -111,8 +111,9 @@ bool Books::describes_table(const std::string& identity) const {
                            files_table(), of_this_table()))
         .has_value();
   }
+  // Where rows never had a load id, any rows may be the old ones.
   return session_
-      .value(fmt::format("SELECT 'yes' FROM {} WHERE NOT EXISTS (SELECT 1 FROM {} WHERE {} AND made_as <> '') LIMIT 1",
+      .value(fmt::format("SELECT 'yes' FROM {} WHERE NOT EXISTS (SELECT 1 FROM {} WHERE {} AND column_name = '_load_id') LIMIT 1",
                          table, own_table("columns"), of_this_table()))
       .has_value();
 }

@@ -13,16 +13,16 @@ namespace landfall {
 namespace {
 
 /// The earliest value of each file that the table cannot hold. One pass finds all such files.
-class Misfits {
+class UnfitFiles {
  public:
-  void add(const ShapedBatch& batch, const std::string& column, Misfit misfit) {
-    Location where = batch.origin ? batch.origin->locate(misfit.row) : Location{};
+  void add(const ShapedBatch& batch, const std::string& column, UnfitValue unfit) {
+    Location where = batch.origin ? batch.origin->locate(unfit.row) : Location{};
     where.column = column;
-    const std::uint64_t row = batch.first_row + misfit.row;
+    const std::uint64_t row = batch.first_row + unfit.row;
     const std::scoped_lock lock(mutex_);
     if (const auto found = by_file_.find(batch.file); found != by_file_.end() && found->second.first <= row) return;
     by_file_.insert_or_assign(batch.file, std::pair(row, Error(Fault::bad_file, "table.value_does_not_fit",
-                                                               std::move(misfit.cause), std::move(misfit.remedy),
+                                                               std::move(unfit.cause), std::move(unfit.remedy),
                                                                std::move(where))));
   }
 
@@ -55,15 +55,16 @@ std::vector<std::int64_t> row_numbers(const ShapedBatch& batch) {
   return numbers;
 }
 
-Rows finish_batch(const Feed& feed, ShapedBatch batch, Misfits& misfits) {
-  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
-    const LayoutColumn& column = feed.layout.columns[index];
+Rows finish_batch(const Feed& feed, ShapedBatch batch, UnfitFiles& unfit_files) {
+  Rows rows{.count = batch.rows};
+  for (const LayoutColumn& column : feed.layout.columns) {
+    const Column& values = rows.columns.emplace_back(std::move(batch.columns[column.shaped]));
     if (std::ranges::binary_search(column.defaulted, batch.file)) continue;
-    if (auto misfit = find_misfit(batch.columns[index], batch.rows, column.column)) {
-      misfits.add(batch, column.target.source_name, std::move(*misfit));
+    if (auto unfit = find_unfit(values, batch.rows, column.column)) {
+      unfit_files.add(batch, column.target.source_name, std::move(*unfit));
     }
   }
-  if (misfits.any()) return {};
+  if (unfit_files.any()) return {};
 
   const std::string& name = feed.files[batch.file]->name;
   const std::int64_t load_id = feed.load_ids[batch.file];
@@ -71,7 +72,6 @@ Rows finish_batch(const Feed& feed, ShapedBatch batch, Misfits& misfits) {
     const BadRow& bad = batch.rejected[index];
     feed.rejects.add(name, batch.first_row + bad.before + index, load_id, bad);
   }
-  Rows rows{std::move(batch.columns), batch.rows};
   if (!feed.layout.lineage.empty()) {
     rows.columns.emplace_back(constant_column(to_stored(name), CellKind::string));
     rows.columns.emplace_back(integer_column(TypeKind::bigint, row_numbers(batch)));
@@ -90,14 +90,14 @@ bool Feed::insert_into(Session& session, const std::string& table, std::span<con
     return std::ranges::count_if(files, [](const Delivery* file) { return file->failure.has_value(); });
   };
   const auto failed_before = failures();
-  Misfits misfits;
+  UnfitFiles unfit_files;
   try {
     const std::unique_ptr<RowStream> stream = shaper.rows();
     const auto next = [&]() -> std::optional<RowsPiece> {
       std::optional<ShapedPiece> piece = stream->next();
       if (!piece) return std::nullopt;
       return [&, piece = std::move(*piece)]() mutable {
-        return finish_batch(*this, piece(), misfits);
+        return finish_batch(*this, piece(), unfit_files);
       };
     };
     session.insert(table, columns, next, is_new);
@@ -105,7 +105,7 @@ bool Feed::insert_into(Session& session, const std::string& table, std::span<con
   } catch (const Error&) {
     if (failures() == failed_before) throw;
   }
-  misfits.fail(files);
+  unfit_files.fail(files);
   return failures() == failed_before;
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "rows/names.h"
+#include "shape/name_index.h"
 #include "target/table/retype.h"
 #include "target/table/sql.h"
 
@@ -20,79 +21,54 @@ bool is_lineage(std::string_view name) {
   return name == "_file" || name == "_row" || name == "_loaded_at" || name == "_load_id";
 }
 
-std::string key_of(const std::string& name) { return column_keys({&name, 1}).front(); }
+bool has_rows(const Delivery* file) { return !file->failure && file->rows_read != 0; }
 
-/// Gives the columns that a user made to the source columns of the same name, as the file spells it or as landfall
-/// would.
-void bind_by_name(std::vector<LayoutColumn>& columns, const Shaper& shaper, std::size_t most_bytes) {
-  std::set<std::string> taken;
-  std::map<std::string, LayoutColumn*> unbound;
-  for (LayoutColumn& column : columns) {
-    if (column.is_bound) {
-      taken.insert(column.target.key);
-    } else {
-      unbound.emplace(key_of(column.column.name), &column);
-    }
-  }
-  if (unbound.empty()) return;
-  std::vector<TargetColumn> sources;
-  for (const auto& [key, column] : unbound) {
-    if (shaper.has_column(0, key)) sources.push_back({key, key});
-  }
-  const auto bind_all = [&](const auto& name_of) {
-    for (const TargetColumn& source : sources) {
-      const auto found = unbound.find(name_of(source));
-      if (found == unbound.end() || !taken.insert(source.key).second) continue;
-      found->second->target.key = source.key;
-      found->second->target.source_name = source.source_name;
-      found->second->is_bound = true;
-      unbound.erase(found);
-    }
-  };
-  bind_all([](const TargetColumn& source) { return source.key; });
-  bind_all([&](const TargetColumn& source) { return table_column_names({&source.source_name, 1}, {}, most_bytes)[0]; });
-  // A column that no file has ever had is left to the warehouse, unless it must be reported as missing.
-  std::erase_if(columns, [](const LayoutColumn& column) { return !column.is_bound && !column.column.limits.not_null; });
-  for (LayoutColumn& column : columns) {
-    while (!column.is_bound && !taken.insert(column.target.key).second) column.target.key += '_';
-  }
-}
-
-/// The table's columns that the files may fill.
-std::vector<LayoutColumn> existing_columns(const Session& session, const Books& books, const Shaper& shaper,
-                                           std::span<Delivery* const> files) {
+/// The table's columns, but for the lineage.
+std::vector<LayoutColumn> existing_columns(const Books& books) {
   std::vector<LayoutColumn> columns;
   if (!books.table()) return columns;
   std::map<std::string, Binding> bindings;
-  for (Binding& binding : books.bindings()) bindings.emplace(binding.column, binding);
+  std::set<std::string> keys;
+  for (const Binding& binding : books.bindings()) {
+    if (books.table()->find(binding.column) == nullptr) continue;
+    bindings.emplace(binding.column, binding);
+    keys.insert(binding.key);
+  }
   for (const CatalogColumn& column : books.table()->columns) {
     if (is_lineage(column.name)) continue;
-    LayoutColumn& added = columns.emplace_back(LayoutColumn{.column = column, .before = column});
-    const auto found = bindings.find(column.name);
-    added.is_bound = found != bindings.end();
-    added.is_users = !added.is_bound || found->second.type != type_name(column.type) || column.any_decimal;
-    added.had_values = added.is_users || found->second.has_values;
-    added.target = {.source_name = added.is_bound ? found->second.source_name : column.name,
-                    .key = added.is_bound ? found->second.key : key_of(column.name),
-                    .type = column.type,
-                    .has_values = added.had_values,
-                    .rigid = added.is_users && !column.any_decimal};
-  }
-  bind_by_name(columns, shaper, session.dialect().most_name_bytes);
-  std::erase_if(columns, [&](LayoutColumn& column) {
-    if (!column.column.fills_itself) return false;
-    bool is_given = false;
-    for (std::size_t file = 0; file < files.size(); ++file) {
-      if (files[file]->failure) continue;
-      if (shaper.has_column(file, column.target.key)) {
-        is_given = true;
-      } else {
-        column.defaulted.push_back(file);
-      }
+    const auto [found, is_unknown] = bindings.try_emplace(column.name, Binding{.source_name = column.name});
+    Binding& binding = found->second;
+    if (is_unknown) {
+      binding.key = column_keys({&column.name, 1}).front();
+      while (!keys.insert(binding.key).second) binding.key += '_';
     }
-    return !is_given;
-  });
+    const bool is_users = binding.type != type_name(column.type) || column.any_decimal;
+    const bool has_values = is_users || binding.has_values;
+    columns.push_back({.target = {.source_name = binding.source_name,
+                                  .key = binding.key,
+                                  .type = column.type,
+                                  .has_values = has_values,
+                                  .rigid = is_users && !column.any_decimal,
+                                  .is_users = is_users},
+                       .column = column,
+                       .before = column,
+                       .had_values = has_values});
+  }
   return columns;
+}
+
+/// Leaves a column with a default to the warehouse, for each file that lacks it.
+void leave_to_defaults(std::vector<LayoutColumn>& columns, const Shaper& shaper, std::span<Delivery* const> files) {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    LayoutColumn& column = columns[index];
+    column.shaped = index;
+    if (!column.before || !column.before->fills_itself) continue;
+    for (std::size_t file = 0; file < files.size(); ++file) {
+      if (has_rows(files[file]) && !shaper.has_column(file, column.target.key)) column.defaulted.push_back(file);
+    }
+  }
+  const std::size_t all = std::ranges::count_if(files, has_rows);
+  std::erase_if(columns, [&](const LayoutColumn& column) { return all != 0 && column.defaulted.size() == all; });
 }
 
 /// The existing columns as the shaper has widened them, then the new ones with their names.
@@ -107,7 +83,6 @@ std::vector<LayoutColumn> fitted_columns(const Session& session, const Books& bo
       column.column = session.column_for(column.column.name, type);
       column.column.limits.not_null = column.before->limits.not_null;
       column.column.default_sql = column.before->default_sql;
-      column.is_users = false;
     }
     column.target = std::move(fitted[index]);
   }
@@ -127,13 +102,15 @@ std::vector<LayoutColumn> fitted_columns(const Session& session, const Books& bo
 }
 
 std::optional<std::size_t> find_column(const Layout& layout, const std::string& name) {
-  const std::string key = key_of(name);
-  auto found = std::ranges::find_if(layout.columns, [&](const LayoutColumn& it) { return it.target.key == key; });
-  if (found == layout.columns.end()) {
-    found = std::ranges::find_if(layout.columns, [&](const LayoutColumn& it) { return key_of(it.column.name) == key; });
+  std::vector<std::string> sources;
+  std::vector<std::string> columns;
+  for (const LayoutColumn& column : layout.columns) {
+    sources.push_back(column.target.source_name);
+    columns.push_back(column.column.name);
   }
-  if (found == layout.columns.end()) return std::nullopt;
-  return found - layout.columns.begin();
+  return ColumnFinder(sources).find(name).or_else([&] { return ColumnFinder(columns).find(name); }).or_else([&] {
+    return ColumnFinder(columns).find(snake_case(name));
+  });
 }
 
 /// Finds the key and time columns, and says whether that failed no file.
@@ -142,7 +119,7 @@ bool find_keys(Layout& layout, const TargetOptions& options, const Shaper& shape
   const auto require = [&](const std::string& name, std::string_view setting, bool of_every_file) {
     const std::optional<std::size_t> index = find_column(layout, name);
     for (std::size_t file = 0; file < files.size(); ++file) {
-      if (files[file]->failure || files[file]->rows_read == 0) continue;
+      if (!has_rows(files[file])) continue;
       if (index && (!of_every_file || shaper.has_column(file, layout.columns[*index].target.key))) continue;
       std::vector<std::string> known;
       for (const LayoutColumn& column : layout.columns) {
@@ -213,10 +190,11 @@ Layout lay_out(const Session& session, const Task& task, const Books& books, Sha
     if (table && table->find(column.name) != nullptr) column = *table->find(column.name);
   }
   while (true) {
-    std::vector existing = existing_columns(session, books, shaper, files);
+    std::vector existing = existing_columns(books);
     std::vector<TargetColumn> targets;
     for (const LayoutColumn& column : existing) targets.push_back(column.target);
     Layout layout{fitted_columns(session, books, std::move(existing), shaper.fit(targets, may_add)), lineage};
+    leave_to_defaults(layout.columns, shaper, files);
     if (!find_keys(layout, task.target, shaper, files)) continue;
 
     std::size_t count = table ? table->columns.size() : lineage.size();
@@ -264,10 +242,11 @@ void apply_layout(Session& session, const Task& task, const TableName& name, Boo
     if (books.table() && books.table()->find(binding.column) != nullptr) bindings[binding.column] = binding;
   }
   for (const LayoutColumn& column : layout.columns) {
-    if (!column.is_bound) continue;
+    if (column.target.is_users && !bindings.contains(column.column.name)) continue;
     bindings[column.column.name] = {column.column.name, column.target.source_name, column.target.key,
-                                    column.is_users ? "" : type_name(column.column.type), column.target.has_values};
+                                    column.target.is_users ? "" : type_name(column.column.type), column.target.has_values};
   }
+  if (!layout.lineage.empty()) bindings["_load_id"] = {.column = "_load_id", .type = "bigint", .has_values = true};
   const bool is_same = bindings.size() == stored.size() && std::ranges::all_of(stored, [&](const Binding& binding) {
                          return bindings.contains(binding.column) && bindings.at(binding.column) == binding;
                        });

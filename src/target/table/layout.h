@@ -19,15 +19,14 @@ struct LayoutColumn {
   CatalogColumn column;                 ///< As it will be.
   std::optional<CatalogColumn> before;  ///< As it is.
   bool had_values = false;
-  bool is_users = false;  ///< Landfall did not give it its type.
-  bool is_bound = true;   ///< Some file has had it.
+  std::size_t shaped = 0;  ///< Its place among the shaper's columns.
   /// The files that lack it, where it has a default for them.
   std::vector<std::size_t> defaulted;
 };
 
 /// How a shipment's rows go into the table.
 struct Layout {
-  std::vector<LayoutColumn> columns;  ///< In the order of the shaper's.
+  std::vector<LayoutColumn> columns;
   std::vector<CatalogColumn> lineage;  ///< Empty for a user's table that lacks them and may not change.
   std::vector<std::size_t> keys;       ///< Indexes into `columns`, as is `time`.
   std::optional<std::size_t> time;

@@ -74,8 +74,8 @@ std::optional<std::size_t> first_outside(const TextColumn& values, std::size_t r
 
 }  // namespace
 
-std::optional<Misfit> find_misfit(const Column& values, std::size_t rows, const CatalogColumn& column) {
-  std::optional<Misfit> first;
+std::optional<UnfitValue> find_unfit(const Column& values, std::size_t rows, const CatalogColumn& column) {
+  std::optional<UnfitValue> first;
   const auto shown = [&](std::size_t row) { return excerpt(as_text(values, row + 1).text(row)); };
   const auto outside = std::visit([&](const auto& typed) { return first_outside(typed, rows, column.limits); }, values);
   if (outside && column.limits.null_only) {
@@ -91,7 +91,7 @@ std::optional<Misfit> find_misfit(const Column& values, std::size_t rows, const 
   }
   for (std::size_t row = 0; column.limits.not_null && row < rows; ++row) {
     if (std::visit([&](const auto& typed) { return typed.is_null(row); }, values)) {
-      return Misfit{row, "The row has no value here, and the table's column is NOT NULL.",
+      return UnfitValue{row, "The row has no value here, and the table's column is NOT NULL.",
                     "Correct the file, or drop the constraint."};
     }
   }

@@ -9,13 +9,13 @@
 
 namespace landfall {
 
-struct Misfit {
+struct UnfitValue {
   std::size_t row = 0;
   std::string cause;
   std::string remedy;
 };
 
 /// The first of `rows` values that the column would refuse, round or cut.
-std::optional<Misfit> find_misfit(const Column& values, std::size_t rows, const CatalogColumn& column);
+std::optional<UnfitValue> find_unfit(const Column& values, std::size_t rows, const CatalogColumn& column);
 
 }  // namespace landfall
