@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -52,6 +53,16 @@ Error system_error(int number, std::string_view action, std::string_view path) {
     default:
       return error(Fault::bad_file, "disk.failed", "Check the path and its disk, then run again.");
   }
+}
+
+Error unexpected_error(const std::exception& exception) {
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
+    return {Fault::fatal, "process.out_of_memory", "There is not enough memory.",
+            "Allow more, or set LANDFALL_THREADS to use fewer cores."};
+  }
+  return {Fault::fatal, "process.unexpected", fmt::format("Something unforeseen went wrong: {}.", exception.what()),
+          "What was committed is safe, so run again. If it happens again, report it as a bug."};
 }
 
 }  // namespace landfall

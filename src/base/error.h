@@ -50,4 +50,7 @@ using Result = std::expected<T, Error>;
 /// The error for a failed system call, classified by `number` (errno). `action` is a verb, such as "read".
 Error system_error(int number, std::string_view action, std::string_view path);
 
+/// Any exception as an Error: itself if it is one.
+Error unexpected_error(const std::exception& exception);
+
 }  // namespace landfall

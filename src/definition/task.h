@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -130,6 +131,9 @@ struct Task {
   std::optional<Duration> max_runtime;
   std::uint64_t rate_limit = 0;  ///< Bytes a second; 0 is no limit.
   unsigned retries = 3;
+  unsigned checkpoint_files = 10'000;
+  std::uint64_t checkpoint_bytes = 1'000'000'000;
+  std::map<std::string, std::string> params;
 
   Node definition;  ///< As written, for locating errors.
 

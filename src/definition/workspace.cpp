@@ -1,0 +1,192 @@
+#include "definition/workspace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "definition/task_options.h"
+
+namespace landfall {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view lines_folder = ".landfall/lines";
+constexpr std::uintmax_t most_definition_bytes = 4 << 20;
+
+/// Replaces each `${env:NAME}` in values, and leaves other parameters for the run.
+void fill_environment(Node& node) {
+  for (Node& child : node.children) fill_environment(child);
+  if (node.text.contains("${secret:")) {
+    throw Error(Fault::usage, "definition.unknown_parameter", "This release has no store of secrets.",
+                "Put the value in an environment variable, and write ${env:NAME}.", node.where);
+  }
+  constexpr std::string_view opening = "${env:";
+  for (std::size_t start = 0; (start = node.text.find(opening, start)) != std::string::npos;) {
+    const std::size_t end = node.text.find('}', start);
+    if (end == std::string::npos) return;
+    const std::string name = node.text.substr(start + opening.size(), end - start - opening.size());
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) {
+      throw Error(Fault::usage, "definition.unset_variable",
+                  fmt::format("The environment variable {} is not set.", excerpt(name)), "Export it, then run again.",
+                  node.where);
+    }
+    node.text.replace(start, end + 1 - start, value);
+    start += std::string_view(value).size();
+  }
+}
+
+bool is_task_name(std::string_view name) {
+  const auto parts = split(name, '/');
+  return std::ranges::all_of(parts, is_name) && !parts.back().starts_with('_');
+}
+
+}  // namespace
+
+bool is_name(std::string_view text) {
+  return !text.empty() && text.size() <= 200 && text[0] != '.' && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 || c == '_' || c == '-' || c == '.';
+  });
+}
+
+Workspace::Workspace(const fs::path& folder) {
+  std::error_code error;
+  folder_ = fs::canonical(folder, error);
+  if (error || !fs::is_directory(folder_)) {
+    throw Error(Fault::usage, "workspace.missing", "There is no such folder.",
+                "Create it: an empty folder is a workspace.", {folder.native()});
+  }
+}
+
+std::string Workspace::file_of(std::string_view folder, std::string_view name) const {
+  for (const std::string_view ending : {"yml", "yaml"}) {
+    std::string file = fmt::format("{}/{}.{}", folder, name, ending);
+    std::error_code error;
+    if (fs::is_regular_file(folder_ / file, error)) return file;
+  }
+  return "";
+}
+
+std::vector<std::string> Workspace::names_in(const std::string& folder) const {
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_ / folder, absent)) {
+    fs::path name = entry.path().lexically_relative(folder_ / folder);
+    if (name.extension() != ".yml" && name.extension() != ".yaml") continue;
+    if (is_task_name(name.replace_extension().native())) names.push_back(name);
+  }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return names;
+}
+
+Node Workspace::read(const std::string& file) const {
+  if (fs::file_size(folder_ / file) > most_definition_bytes) {
+    throw Error(Fault::usage, "definition.too_large", "A definition may be up to 4 MiB.", "Check that it is one.", {file});
+  }
+  Node node = parse_yaml(read_file(folder_ / file), file);
+  node.where.line = 0;
+  return node;
+}
+
+std::vector<std::string> Workspace::connection_names() const { return names_in("connections"); }
+
+bool Workspace::has_connection(const std::string& name) const {
+  return is_name(name) && !file_of("connections", name).empty();
+}
+
+Connection Workspace::connection(const std::string& name, const Location& named_at) const {
+  if (!has_connection(name)) {
+    throw Error(Fault::usage, "definition.unknown_connection", fmt::format("There is no connection {}.", excerpt(name)),
+                fmt::format("{} To define it, write connections/{}.yml.", suggest(name, connection_names()), name),
+                named_at);
+  }
+  Node settings = read(file_of("connections", name));
+  fill_environment(settings);
+  std::string type = ascii_lower(settings.text_at("type"));
+  if (type.empty()) {
+    throw Error(Fault::usage, "definition.missing_key", "type is missing.", "Add it, as in `type: sftp`.",
+                settings.where);
+  }
+  std::erase_if(settings.children, [](const Node& child) { return child.key == "type"; });
+  return {name, std::move(type), std::move(settings), folder_};
+}
+
+std::vector<Connection> Workspace::connections(std::string_view type) const {
+  std::vector<Connection> found;
+  for (const std::string& name : connection_names()) {
+    try {
+      if (Connection known = connection(name); known.type == type) found.push_back(std::move(known));
+    } catch (const Error&) {
+      continue;  // `check` reports it; here it simply lends nothing.
+    }
+  }
+  return found;
+}
+
+void Workspace::add_to_connection(const std::string& name, const std::string& key, const std::string& value) const {
+  const std::string file = file_of("connections", name);
+  Node addition;
+  addition.set(key, Node::scalar(value));
+  Node whole = read(file);
+  whole.set(key, Node::scalar(value));
+  write_file(folder_ / file, extend_yaml(read_file(folder_ / file), to_yaml(addition), whole));
+}
+
+std::vector<std::string> Workspace::task_names(const std::string& datasource) const {
+  std::vector<std::string> names = names_in("tasks");
+  if (!datasource.empty()) std::erase_if(names, [&](const std::string& name) { return !name.starts_with(datasource + "/"); });
+  return names;
+}
+
+bool Workspace::has_task(const std::string& name) const {
+  return is_task_name(name) && !(file_of("tasks", name).empty() && file_of(lines_folder, name).empty());
+}
+
+Task Workspace::task(const std::string& name) const {
+  if (!has_task(name)) {
+    std::vector<std::string> known = task_names();
+    known.append_range(names_in(std::string(lines_folder)));
+    throw Error(Fault::usage, "definition.unknown_task", fmt::format("There is no task {}.", excerpt(name)),
+                suggest(name, known) + " Tasks are the files in tasks/.");
+  }
+  const std::string file = file_of("tasks", name);
+  Node definition = read(file.empty() ? file_of(lines_folder, name) : file);
+  for (std::string_view folder = parent_path(file); folder.contains('/'); folder = parent_path(folder)) {
+    if (const std::string shared = file_of(folder, "_datasource"); !shared.empty()) definition.inherit(read(shared));
+  }
+  return task(name, std::move(definition));
+}
+
+Task Workspace::task(const std::string& name, Node definition) const {
+  fill_environment(definition);
+  return make_task(name, std::move(definition), folder_);
+}
+
+void Workspace::save_task(const std::string& name, const Node& definition) const {
+  if (!is_task_name(name)) {
+    throw Error(Fault::usage, "definition.bad_name", fmt::format("{} cannot name a task.", excerpt(name)),
+                "Use letters, digits, _ and -, with a slash after the datasource if there is one.");
+  }
+  const std::string yaml = to_yaml(definition);
+  const std::string file = file_of("tasks", name);
+  if (file.empty()) return write_file(folder_ / "tasks" / (name + ".yml"), yaml);
+  if (to_yaml(read(file)) != yaml) {
+    throw Error(Fault::usage, "definition.exists", "This task exists, with other settings.",
+                "Edit or delete its file, or save under another name.", {file});
+  }
+}
+
+void Workspace::remember_line(const std::string& name, const Node& definition) const {
+  const fs::path file = folder_ / lines_folder / (name + ".yml");
+  const std::string yaml = to_yaml(definition);
+  if (!fs::exists(file) || read_file(file) != yaml) write_file(file, yaml);
+}
+
+}  // namespace landfall

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/notices.h"
+#include "definition/workspace.h"
+#include "run/plan/source_path.h"
+#include "store/place.h"
+#include "target/manifest.h"
+#include "target/target.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace landfall {
+
+/// What a caller asks of one run.
+struct RunRequest {
+  std::optional<Instant> at;
+  std::map<std::string, std::string> params;
+  bool full = false;  ///< Read every listed file again.
+  bool shares_params = false;  ///< Other tasks get them too, so this one need not use them all.
+};
+
+/// A task with its stores and its target, checked and ready for one run. Making one contacts nothing.
+struct Job {
+  Job(const Workspace& workspace, StorePool& stores, Task task, RunRequest request);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  /// The parameters of a file: its origin's, the regex's groups, and its own facts.
+  Parameters parameters_of(std::string_view name, Instant modified, Parameters of_origin) const;
+  bool is_full() const { return task.source.mode == Mode::full; }
+
+  const Workspace& workspace;
+  const Task task;
+  RunRequest request;
+  Notices notices;
+  TargetContext context;
+  std::shared_ptr<const re2::RE2> regex;  ///< May be null.
+  std::vector<SourcePath> sources;
+
+  struct StorePath {
+    std::shared_ptr<Store> store;  ///< Null when there is none.
+    std::string path;
+  };
+  StorePath output;  ///< The folder of a copy or a convert.
+  StorePath manifest_place;
+  std::optional<Manifest> manifest;
+  std::unique_ptr<Target> target;
+};
+
+/// The named warehouse, or the workspace's own DuckDB.
+Connection warehouse_connection(const Workspace& workspace, const std::string& name, const Location& named_at = {});
+
+}  // namespace landfall
