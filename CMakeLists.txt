@@ -40,7 +40,7 @@ target_precompile_headers(engine PRIVATE
   <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
 add_executable(landfall ${cli_sources})
-set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/cli/invocation.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
 add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
 

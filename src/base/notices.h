@@ -16,6 +16,7 @@ struct Notice {
   std::string message;
   std::string file;         ///< The first file, by name, that it holds for.
   std::uint64_t files = 0;  ///< How many times a file gave it.
+  bool announced = false;   ///< It has been said already.
 };
 
 /// A run's notices. Equal ones merge, so keep file names out of messages. Safe on any thread.
@@ -31,7 +32,7 @@ class Notices {
   std::function<void(std::string_view message)> on_urgent;
 
  private:
-  bool record(std::string_view code, std::string_view message, std::string_view file);
+  bool record(std::string_view code, std::string_view message, std::string_view file, bool announced);
 
   mutable std::mutex mutex_;
   std::vector<Notice> notices_;

@@ -93,6 +93,21 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string json_string(std::string_view text) {
+  std::string json = "\"";
+  json.reserve(text.size() + 2);
+  while (!text.empty()) {
+    const auto byte = static_cast<unsigned char>(text[0]);
+    const bool is_c1_control = byte == 0xC2 && text.size() > 1 && is_continuation(text[1]);
+    const std::size_t length = is_c1_control ? 2 : printable_length(text);
+    if (byte == '"' || byte == '\\') json += '\\';
+    json += text.substr(0, length);
+    if (length == 0) json += fmt::format("\\u{:04x}", byte < 0x80 ? byte : 0xDC00 + byte);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return json + '"';
+}
+
 std::string excerpt(std::string_view text, std::size_t most_bytes) {
   if (text.size() <= most_bytes) return '"' + printable(text) + '"';
   while (most_bytes > 0 && is_continuation(text[most_bytes])) --most_bytes;

@@ -20,6 +20,10 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 /// Valid UTF-8 with no control characters: those, and stray bytes, become backslash escapes.
 std::string printable(std::string_view text);
 
+/// A JSON string, quotes and all, for reports. A byte that is not UTF-8 becomes a lone surrogate, as in Python's
+/// file names.
+std::string json_string(std::string_view text);
+
 /// Users' text for a message: printable, in double quotes, and shortened on a character boundary.
 std::string excerpt(std::string_view text, std::size_t most_bytes = 80);
 

@@ -149,7 +149,7 @@ bool Workspace::has_task(const std::string& name) const {
   return is_task_name(name) && !(file_of("tasks", name).empty() && file_of(lines_folder, name).empty());
 }
 
-Task Workspace::task(const std::string& name) const {
+Node Workspace::task_definition(const std::string& name) const {
   if (!has_task(name)) {
     std::vector<std::string> known = task_names();
     known.append_range(names_in(std::string(lines_folder)));
@@ -161,7 +161,7 @@ Task Workspace::task(const std::string& name) const {
   for (std::string_view folder = parent_path(file); folder.contains('/'); folder = parent_path(folder)) {
     if (const std::string shared = file_of(folder, "_datasource"); !shared.empty()) definition.inherit(read(shared));
   }
-  return task(name, std::move(definition));
+  return definition;
 }
 
 Task Workspace::task(const std::string& name, Node definition) const {

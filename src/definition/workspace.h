@@ -31,8 +31,7 @@ class Workspace {
   std::vector<std::string> task_names(const std::string& datasource = "") const;
   bool has_task(const std::string& name) const;
   /// A task file with its datasource's settings, or a remembered one-line task.
-  Task task(const std::string& name) const;
-  /// A task that has no file.
+  Node task_definition(const std::string& name) const;
   Task task(const std::string& name, Node definition) const;
 
   /// Writes a task's file. One that exists and says something else is not replaced.

@@ -130,7 +130,7 @@ std::vector<Error> check_workspace(const Workspace& workspace, const RunRequest&
     }
   });
   StorePool stores;
-  for (const std::string& name : workspace.task_names()) attempt([&] { Job(workspace, stores, workspace.task(name), request); });
+  for (const std::string& name : workspace.task_names()) attempt([&] { Job(workspace, stores, workspace.task(name, workspace.task_definition(name)), request); });
   return errors;
 }
 

@@ -144,11 +144,13 @@ Report Runner::run(Task task, RunRequest request) {
   return execute(job);
 }
 
-Report Runner::run_together(const std::string& datasource, std::vector<Task> tasks, RunRequest request) {
+Report Runner::run_together(const std::string& datasource, std::vector<std::pair<Task, RunRequest>> tasks) {
   Report total = start_group(datasource);
-  request.shares_params = true;
   std::deque<Job> jobs;
-  for (Task& task : tasks) jobs.emplace_back(workspace_, stores_, std::move(task), request);
+  for (auto& [task, request] : tasks) {
+    request.shares_params = true;
+    jobs.emplace_back(workspace_, stores_, std::move(task), std::move(request));
+  }
   std::vector<std::optional<Report>> reports(jobs.size());
   // Most of a run is waiting on a server.
   parallel_for(jobs.size(), std::max<std::size_t>(4, core_count()), [&](std::size_t index) {

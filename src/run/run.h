@@ -18,7 +18,7 @@ class Runner {
 
   Report run(Task task, RunRequest request);
   /// A datasource's tasks, side by side.
-  Report run_together(const std::string& datasource, std::vector<Task> tasks, RunRequest request);
+  Report run_together(const std::string& datasource, std::vector<std::pair<Task, RunRequest>> tasks);
   /// One run for each distinct path from `from` to `to`, earliest first.
   Report backfill(const Task& task, Instant from, Instant to, RunRequest request);
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/invocation.h"
+#include "definition/workspace.h"
+#include "run/job.h"
+
+/// Each prints its result, for people or as JSON, and returns the exit status.
+namespace landfall {
+
+// run_commands.cpp
+int one_line_command(const Workspace& workspace, const Invocation& call);
+int run_command(const Workspace& workspace, const Invocation& call);
+int backfill_command(const Workspace& workspace, const Invocation& call);
+int runs_command(const Workspace& workspace, const Invocation& call);
+
+// task_commands.cpp
+int plan_command(const Workspace& workspace, const Invocation& call);
+int preview_command(const Workspace& workspace, const Invocation& call);
+int files_command(const Workspace& workspace, const Invocation& call);
+int forget_command(const Workspace& workspace, const Invocation& call);
+int show_plan(Job& job, const Invocation& call);
+int show_preview(Job& job, const Invocation& call);
+
+// workspace_commands.cpp
+int ls_command(const Workspace& workspace, const Invocation& call);
+int test_command(const Workspace& workspace, const Invocation& call);
+int check_command(const Workspace& workspace, const Invocation& call);
+int sql_command(const Workspace& workspace, const Invocation& call);
+int create_volume_command(const Workspace& workspace, const Invocation& call);
+int list_volumes_command(const Workspace& workspace, const Invocation& call);
+
+// options_command.cpp
+int options_command(const Workspace& workspace, const Invocation& call);
+
+}  // namespace landfall

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/json.h"
+#include "cli/task_source.h"
+#include "cli/terminal.h"
+#include "run/inspect.h"
+#include "run/plan/plan.h"
+
+namespace landfall {
+namespace {
+
+int with_job(const Workspace& workspace, const Invocation& call, Task task, int (*work)(Job&, const Invocation&)) {
+  StorePool stores;
+  RunRequest request = run_request(call, task);
+  Job job(workspace, stores, std::move(task), std::move(request));
+  job.notices.on_urgent = print_urgent;
+  return work(job, call);
+}
+
+int with_job(const Workspace& workspace, const Invocation& call, int (*work)(Job&, const Invocation&)) {
+  return with_job(workspace, call, named_task(workspace, call, call.arguments.front()), work);
+}
+
+std::string_view action_name(Verdict verdict) {
+  return std::array<std::string_view, 5>{"take", "unchanged", "wait", "skip", "fail"}.at(static_cast<std::size_t>(verdict));
+}
+
+Json entry_json(const LedgerEntry& entry) {
+  return {{"name", entry.name},
+          {"place", entry.place},
+          {"version", entry.version},
+          {"bytes", entry.bytes},
+          {"modified", iso_time(entry.modified)},
+          {"rows", entry.rows},
+          {"rejected", entry.rejected},
+          {"committed", iso_time(entry.committed)},
+          {"run", entry.run},
+          {"task", entry.task},
+          {"forgotten", Json::raw(entry.trust == Trust::forgotten ? "true" : "false")}};
+}
+
+int show_files(Job& job, const Invocation& call) {
+  const std::vector<LedgerEntry> entries = job.target->ledger().entries();
+  if (call.json) return print_json({{"task", job.task.name}, {"files", Json::array(entries, entry_json)}});
+  TextTable table({{"committed"}, {"size", true}, {"rows", true}, {"rejected", true}, {"file"}});
+  for (const LedgerEntry& entry : entries) {
+    table.add({iso_time(entry.committed), human_bytes(entry.bytes), std::to_string(entry.rows), std::to_string(entry.rejected),
+               entry.place + (entry.trust == Trust::forgotten ? "  (to be read again)" : "")});
+  }
+  table.print();
+  return 0;
+}
+
+int forget(Job& job, const Invocation& call) {
+  const std::vector<LedgerEntry> entries = forget_files(job, call.arguments.back());
+  if (call.json) return print_json({{"task", job.task.name}, {"files", Json::array(entries, entry_json)}});
+  fmt::println("The next run of {} reads {} again.", job.task.name, counted(entries.size(), "file"));
+  return 0;
+}
+
+}  // namespace
+
+int show_plan(Job& job, const Invocation& call) {
+  const Plan plan = make_plan(job, Purpose::explain);
+  Json files = Json::raw("[]");
+  TextTable table({{"action"}, {"size", true}, {"file"}, {"reason"}});
+  for (const PlannedFile& file : plan.files) {
+    const std::string action(action_name(file.verdict));
+    if (!call.json) table.add({action, human_bytes(file.file->size), std::string(file.name()), file.reason});
+    if (!call.json) continue;
+    files.add({{"name", file.name()},
+               {"place", file.place()},
+               {"bytes", file.file->size},
+               {"modified", iso_time(file.file->modified)},
+               {"action", action},
+               {"reason", file.reason}});
+  }
+  for (const auto& [asides, action] : {std::pair(&plan.listing.passed, "skip"), std::pair(&plan.listing.absent, "wait")}) {
+    for (const auto& [place, reason] : *asides) {
+      if (!call.json) table.add({action, "", place, reason});
+      if (call.json) files.add({{"name", base_name(place)}, {"place", place}, {"action", action}, {"reason", reason}});
+    }
+  }
+  if (call.json) return print_json({{"task", job.task.name}, {"files", files}});
+  table.print();
+  fmt::println("\nA run would take {} into {}.", counted(std::ranges::count(plan.files, Verdict::take, &PlannedFile::verdict), "file"),
+               printable(job.target->describe()));
+  return 0;
+}
+
+int show_preview(Job& job, const Invocation& call) {
+  const FilePreview preview = preview_task(job, call.limit == 0 ? 10 : call.limit);
+  if (call.json) {
+    Json settings = Json::raw("{}");
+    for (const auto& [key, value] : preview.settings) settings.add(key, value);
+    const auto column = [](const NamedType& named) { return Json{{"name", named.name}, {"type", type_name(named.type)}}; };
+    const auto cell = [](const std::optional<std::string>& value) { return value ? Json(*value) : Json::null(); };
+    return print_json({{"file", preview.place},
+                       {"settings", settings},
+                       {"columns", Json::array(preview.columns, column)},
+                       {"rows", Json::array(preview.rows, [&](const auto& row) { return Json::array(row, cell); })},
+                       {"notices", Json::array(job.notices.all(), notice_json)}});
+  }
+  print_notices(job.notices.all());
+  fmt::println("{}", printable(preview.place));
+  for (const auto& [key, value] : preview.settings) fmt::println("  {}: {}", key, printable(value));
+  fmt::println("");
+  std::vector<TextTable::Heading> names;
+  std::vector<std::string> types;
+  for (const NamedType& column : preview.columns) {
+    names.push_back({column.name});
+    types.push_back(type_name(column.type));
+  }
+  TextTable table(names);
+  table.add(types);
+  for (const auto& row : preview.rows) table.add_values(row);
+  table.print();
+  return 0;
+}
+
+int plan_command(const Workspace& workspace, const Invocation& call) { return with_job(workspace, call, show_plan); }
+int files_command(const Workspace& workspace, const Invocation& call) { return with_job(workspace, call, show_files); }
+int forget_command(const Workspace& workspace, const Invocation& call) { return with_job(workspace, call, forget); }
+
+int preview_command(const Workspace& workspace, const Invocation& call) {
+  const std::string& name = call.arguments.front();
+  if (workspace.has_task(name) || (is_name(name) && !name.contains('.') && !std::filesystem::exists(workspace.folder() / name))) {
+    return with_job(workspace, call, show_preview);
+  }
+  Invocation load = call;
+  load.command = "load";
+  load.arguments.emplace_back("preview");
+  const OneLine line = one_line(load);
+  return with_job(workspace, call, workspace.task(line.name, line.definition), show_preview);
+}
+
+}  // namespace landfall
