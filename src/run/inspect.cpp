@@ -17,6 +17,11 @@
 namespace landfall {
 namespace {
 
+Result<std::vector<FileInfo>> list_folder(Store& store, const std::string& folder) {
+  const ListRequest request{folder};
+  return std::move(store.list({&request, 1})[0]);
+}
+
 const WarehouseKind* warehouse_kind(const Connection& connection) {
   const auto kind = std::ranges::find(warehouse_kinds(), connection.type, &WarehouseKind::type);
   return kind == warehouse_kinds().end() ? nullptr : &*kind;
@@ -75,7 +80,7 @@ std::vector<FileInfo> list_place(const Workspace& workspace, const std::string& 
 
   if (path.pattern.empty() && !whole_tree) {
     const std::string folder = path.store->absolute(path.fixed);
-    if (auto entries = std::move(path.store->list({{{folder}}})[0])) {
+    if (auto entries = list_folder(*path.store, folder)) {
       listing.origins.push_back({.base = folder, .files = std::move(*entries)});
     }
   }
@@ -105,7 +110,7 @@ std::string test_connection(const Connection& connection, const std::string& pat
   }
   const std::shared_ptr<Store> store = open_store(connection, {.retries = 0});
   const std::string folder = store->absolute(path);
-  const auto entries = std::move(store->list({{{folder}}})[0]);
+  const auto entries = list_folder(*store, folder);
   if (!entries) throw entries.error();
   const auto folders = std::ranges::count(*entries, true, &FileInfo::is_folder);
   return fmt::format("Connected. {} holds {} and {}.", store->place(folder), counted(entries->size() - folders, "file"),

@@ -162,19 +162,22 @@ class PathLister {
         continue;
       }
       const std::vector<Step>& here = steps.emplace_back(steps_of(searches));
-      std::string_view prefix = listing_.explains ? std::string_view() : here.front().start;
+      std::string_view prefix = here.front().start;
+      if (listing_.explains) prefix = prefix.substr(0, 0);
       for (const Step& step : here) prefix = {prefix.begin(), std::ranges::mismatch(prefix, step.start).in1};
       requests.push_back({folder, std::string(prefix)});
     }
 
     Frontier next;
-    auto listed = requests.empty() ? decltype(store_.list({})){} : store_.list(requests);
+    if (requests.empty()) return next;
+    auto listed = store_.list(requests);
     for (std::size_t index = 0; index < listed.size(); ++index) {
       if (listed[index]) {
         for (FileInfo& entry : *listed[index]) match_entry(entry, steps[index], next);
       } else if (requests[index].folder == base_ && listed[index].error().fault == Fault::missing) {
         // Where folders are only prefixes, a name prefix that matches nothing looks the same.
-        if (requests[index].name_prefix.empty() || !store_.list({{{base_}}})[0]) base_is_missing();
+        const ListRequest whole{base_};
+        if (requests[index].name_prefix.empty() || !store_.list({&whole, 1})[0]) base_is_missing();
       } else if (listed[index].error().fault != Fault::missing || store_.capabilities().real_folders) {
         throw listed[index].error();
       }
