@@ -116,12 +116,13 @@ TypedColumn to_decimals(const TextColumn& column, std::size_t rows, const Conver
 
 TypedColumn to_doubles(const TextColumn& column, std::size_t rows, const Conversion& conversion, Misfits& misfits) {
   const auto from_plain = [](const PlainNumber& number, double& value) {
-    if (number.whole + number.scale > digits_of_double) return false;
-    // Both are exact as doubles, so their quotient is the nearest one.
-    const double size = static_cast<double>(static_cast<std::int64_t>(number.digits)) /
-                        static_cast<double>(static_cast<std::int64_t>(powers_of_ten[number.scale]));
-    value = number.negative ? -size : size;
-    return true;
+    const auto digits = static_cast<std::int64_t>(number.digits);
+    // Where both are exact as doubles, their quotient is the nearest one.
+    const auto size = number.whole + number.scale > digits_of_double
+                          ? quick_same_double(number.digits, -static_cast<int>(number.scale))
+                          : static_cast<double>(digits) / static_cast<std::int64_t>(powers_of_ten[number.scale]);
+    if (size) value = number.negative ? -*size : *size;
+    return size.has_value();
   };
   const auto from_any = conversion.expectation().is_declared() ? &Number::to_double : &Number::to_same_double;
   return to_numbers<double>(column, rows, conversion, misfits, from_plain, from_any);
@@ -253,17 +254,23 @@ TextColumn respell_as_json(const TextColumn& column, std::size_t rows, const Con
       if (truth) out = *truth ? "true" : "false";
       return truth.has_value();
     }
+    if (PlainNumber plain; kind == CellKind::untyped && scan_plain_number(text, conversion.reading.mark, plain)) {
+      out = text;
+      if (plain.scale > 0) out[out.size() - plain.scale - 1] = '.';
+      return true;
+    }
     if (!read_number(text, kind, conversion.reading.mark, expected)) return false;
     append_json_number(text, kind == CellKind::literal ? '.' : conversion.reading.mark, out);
     return true;
   });
 }
 
-Column null_column(Type type, std::size_t rows) {
-  if (family_of(type.kind) >= Family::json) return constant_column("", CellKind::null);
+Column NullColumns::of_type(Type type) {
+  static const TextColumn no_text = constant_column("", CellKind::null);
+  if (family_of(type.kind) >= Family::json) return no_text;
   // The same zeros serve as values of any width and as their validity.
-  const auto zeros = std::make_shared<__int128[]>(rows + 1);
-  return TypedColumn{type, zeros.get(), reinterpret_cast<const std::uint8_t*>(zeros.get()), zeros};
+  if (!zeros_) zeros_ = std::make_shared<__int128[]>(rows_ + 1);
+  return TypedColumn{type, zeros_.get(), reinterpret_cast<const std::uint8_t*>(zeros_.get()), zeros_};
 }
 
 void find_nul(const TextColumn& column, std::size_t rows, bool as_json, Misfits& misfits) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "rows/column.h"
@@ -28,8 +29,16 @@ Column convert(const Column& column, std::size_t rows, const Conversion& convers
 /// Numbers or booleans as JSON spells them, each with the digits that it had.
 TextColumn respell_as_json(const TextColumn& column, std::size_t rows, const Conversion& conversion, Misfits& misfits);
 
-/// NULL in every row, in the form that `convert` gives.
-Column null_column(Type type, std::size_t rows);
+/// Columns that are NULL in every row, in the form that `convert` gives. Any number of them share one's memory.
+class NullColumns {
+ public:
+  explicit NullColumns(std::size_t rows) : rows_(rows) {}
+  Column of_type(Type type);
+
+ private:
+  std::size_t rows_;
+  std::shared_ptr<__int128[]> zeros_;
+};
 
 /// Finds values that have a NUL, or with `as_json` the escape for one.
 void find_nul(const TextColumn& column, std::size_t rows, bool as_json, Misfits& misfits);

@@ -96,11 +96,14 @@ Candidate try_numbers(const TextColumn& column, std::size_t rows, Expectation ex
     PlainNumber number;
     const bool is_plain = (kind == CellKind::untyped || (Mark == '.' && kind == CellKind::literal)) &&
                           scan_plain_number(text, Mark, number);
-    // Longer numbers are tried as doubles, until one has shown that the column cannot be of those.
-    if (!is_plain || (number.whole + number.scale > digits_of_double &&
-                      ((candidate.traits & trait::inexact) == 0 || number.whole > digits_of_int64))) {
-      return try_unusual_number(text, kind, Mark, expected, candidate, digits);
-    }
+    const auto has_no_news = [&] {
+      if (number.whole + number.scale <= digits_of_double) return true;
+      if (number.digits >> 63 != 0) return false;
+      // Longer numbers are tried as doubles, until one has shown that the column cannot be of those.
+      const bool is_past_doubles = (candidate.traits & trait::inexact) != 0 && expected.kind != TypeKind::real;
+      return is_past_doubles || quick_same_double(number.digits, -static_cast<int>(number.scale));
+    };
+    if (!is_plain || !has_no_news()) return try_unusual_number(text, kind, Mark, expected, candidate, digits);
     whole = std::max(whole, number.whole);
     if (number.scale > needed_scale) {
       scale = std::max(scale, number.scale);

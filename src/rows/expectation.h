@@ -26,9 +26,13 @@ struct Expectation {
   bool operator==(const Expectation&) const = default;
 };
 
-/// Writers that quote every field have no other way to spell NULL, so among numbers, booleans or times it is one.
-inline bool is_blank(std::string_view text) {
-  return text.empty() || (static_cast<unsigned char>(text.front()) <= ' ' && trim(text).empty());
+/// `trim`, at next to no cost where there is nothing to take off.
+inline std::string_view unpadded(std::string_view text) {
+  const auto is_space = [](unsigned char letter) { return letter <= ' '; };
+  return !text.empty() && (is_space(text.front()) || is_space(text.back())) ? trim(text) : text;
 }
+
+/// Writers that quote every field have no other way to spell NULL, so among numbers, booleans or times it is one.
+inline bool is_blank(std::string_view text) { return unpadded(text).empty(); }
 
 }  // namespace landfall

@@ -18,9 +18,9 @@ bool fits_decimal(const Finding& finding) {
 }
 
 bool is_doubtful(const Finding& finding) {
-  // A point with three digits after it is no sign that "12E3" beside it is a number, if only a double could take it.
-  const bool needs_double = finding.has(trait::exponent) && finding.has(trait::inexact);
-  return finding.has(trait::code_like) && (!finding.has(trait::number_like) || needs_double);
+  // "12E3" passes for a number among doubles, and never among decimals.
+  const bool is_no_double = finding.has(trait::exponent) && finding.has(trait::inexact);
+  return finding.has(trait::code_like) && (!finding.has(trait::number_like) || is_no_double);
 }
 
 Family family_from(const Evidence& evidence, Expectation expected) {
@@ -95,9 +95,10 @@ void Finding::merge(const Finding& other) {
 }
 
 void FileHabits::learn(const Evidence& evidence, Expectation expected) {
-  const Finding alone = judge(evidence, expected, {});
-  if (alone.family == Family::number && evidence.numbers[0].misfits != evidence.numbers[1].misfits) {
-    if (alone.has(trait::mark)) (alone.reading.mark == '.' ? point : comma) = true;
+  const Finding alone = judge(evidence, expected, {.delimiter = delimiter});
+  const bool has_separator = alone.has(trait::mark | trait::grouped);
+  if (alone.family == Family::number && has_separator && evidence.numbers[0].misfits != evidence.numbers[1].misfits) {
+    if (alone.has(trait::mark) || !alone.has(trait::code_like)) (alone.reading.mark == '.' ? point : comma) = true;
   } else if (alone.family == Family::time && evidence.times[0].misfits != evidence.times[1].misfits) {
     (alone.reading.order == DateOrder::day_first ? day_first : month_first) = true;
   }

@@ -27,7 +27,7 @@ std::string_view take_digits(std::string_view& text) {
 }
 
 std::string_view group_separator(std::string_view text, char mark) {
-  if (text.empty() || text.front() == mark) return {};
+  if (text.empty() || text.front() == mark || text.front() == 'e' || text.front() == 'E') return {};
   for (const std::string_view separator : {",", ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"}) {
     if (text.starts_with(separator)) return separator;
   }
@@ -147,6 +147,26 @@ bool has_same_digits(std::string_view printed, const Number& number) {
 
 }  // namespace
 
+std::optional<double> quick_same_double(std::uint64_t digits, int power) {
+  // With 64 bits of precision these powers are exact, and each step is off by less than a hundredth of a last digit.
+  static constexpr auto powers = [] {
+    std::array<long double, 28> all{};
+    std::ranges::copy_n(powers_of_ten.begin(), all.size(), all.begin());
+    return all;
+  }();
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  if (digits >= powers_of_ten[17] || std::abs(power) >= std::ssize(powers)) return std::nullopt;
+  const long double factor = powers[std::abs(power)];
+  const long double whole = static_cast<std::int64_t>(digits);
+  const long double exact = power < 0 ? whole / factor : whole * factor;
+  const auto nearest = static_cast<double>(exact);
+  // Rounding twice can only go wrong by way of a value that is midway between two doubles.
+  const long double mirrored = exact + (exact - nearest);
+  if (exact != nearest && static_cast<double>(mirrored) == mirrored) return std::nullopt;
+  const long double printed = power < 0 ? nearest * factor : nearest / factor;
+  return std::abs(printed - whole) < 0.49L ? std::optional(nearest) : std::nullopt;
+}
+
 std::optional<__int128> Number::scaled(int precision, int places) const {
   if (special || needed_scale() > places || whole() + places > precision) return std::nullopt;
   if (count == 0) return 0;
@@ -175,6 +195,11 @@ std::optional<double> Number::to_double() const {
 }
 
 std::optional<double> Number::to_same_double() const {
+  if (!special && count <= int{digits_of_int64}) {
+    std::uint64_t whole = 0;
+    for (int at = 0; at < count; ++at) whole = whole * 10 + (digits[at] - '0');
+    if (const auto size = quick_same_double(whole, power)) return negative ? -*size : *size;
+  }
   const auto value = to_double();
   if (!value || count == 0 || (count <= int{digits_of_double} && std::isnormal(*value))) return value;
   if (count > most_decimal_digits) return std::nullopt;
@@ -191,7 +216,7 @@ std::optional<double> Number::to_same_double() const {
 std::optional<Number> read_number(std::string_view text, CellKind kind, char mark, Expectation expected) {
   const bool literal = kind == CellKind::literal;
   if (kind == CellKind::json || (kind == CellKind::string && !expected.is_declared())) return std::nullopt;
-  const std::string_view inner = trim(text);
+  const std::string_view inner = unpadded(text);
   Number number;
   if (!NumberParser(inner, literal ? '.' : mark, expected.is_declared()).parse(number)) {
     const auto special = literal || expected.kind == TypeKind::real ? read_special(inner) : std::nullopt;
@@ -207,7 +232,7 @@ std::optional<Number> read_number(std::string_view text, CellKind kind, char mar
 }
 
 void append_json_number(std::string_view text, char mark, std::string& out) {
-  text = trim(text);
+  text = unpadded(text);
   if (const auto special = read_special(text)) {
     out += std::isnan(*special) ? "NaN" : *special < 0 ? "-Infinity" : "Infinity";
     return;
@@ -225,7 +250,7 @@ void append_json_number(std::string_view text, char mark, std::string& out) {
 }
 
 std::optional<bool> read_boolean(std::string_view text, CellKind kind, Expectation expected) {
-  text = trim(text);
+  text = unpadded(text);
   if (text.size() > 5 || (kind == CellKind::string && !expected.is_declared())) return std::nullopt;
   const std::string word = ascii_lower(text);
   if (word == "true" || word == "false") return word == "true";

@@ -24,7 +24,7 @@ inline constexpr auto powers_of_ten = [] {
 constexpr unsigned digits_of_double = 15;
 constexpr unsigned digits_of_int64 = 18;
 
-/// A number as JSON would spell it, with no exponent and at most 19 characters after its sign.
+/// A number as JSON would spell it, with no exponent, and short enough for its digits to fit 64 bits.
 struct PlainNumber {
   std::uint64_t digits;  ///< Without the mark.
   unsigned whole;        ///< The count of digits before the mark.
@@ -38,7 +38,7 @@ struct PlainNumber {
   number.negative = text[0] == '-';
   text += number.negative ? 1 : 0;
   const std::size_t size = cell.size() - (number.negative ? 1 : 0);
-  if (size - 1 >= 19) return false;
+  if (size - 1 >= 24) return false;
 
   number.digits = 0;
   number.whole = size;
@@ -60,10 +60,14 @@ struct PlainNumber {
     }
     number.digits = number.digits * shift + swar::value(word);
     if (end == size) return text[0] != '0' || number.whole == 1;
+    if (number.digits >= 100'000'000'000) return false;
     word = swar::load(text + end) ^ ('0' * swar::each_byte);
     end += 8;
   }
 }
+
+/// The double for `digits` times ten to the `power`, where it is quick to show that it prints as those digits again.
+std::optional<double> quick_same_double(std::uint64_t digits, int power);
 
 /// Any number: its significant digits times a power of ten.
 struct Number {

@@ -280,7 +280,7 @@ std::optional<Moment> DatePattern::read(std::string_view text) const {
 
 TimeReadings read_time(std::string_view text, CellKind kind, const DatePattern* pattern, Expectation expected) {
   if (kind == CellKind::json) return {};
-  text = trim(text);
+  text = unpadded(text);
   if (kind == CellKind::literal) {
     // A pattern such as yyyyMMdd makes a date of a format's own number only where the task asks for one.
     const TimeReadings own = read_known_spelling(text, nullptr);

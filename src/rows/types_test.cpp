@@ -97,7 +97,7 @@ TEST(Types, SpelledValuesComeBack) {
 
 TEST(Types, QuickAndCarefulNumbersAgree) {
   Random random(2);
-  const Texts seeds = {"0", "7", "-12", "1234567", "12345678", "0.5", "1234567.8", "-12345678.12345678", "9876543210987654321"};
+  const Texts seeds = {"0", "7", "-12", "1234567", "12345678", "0.5", "1234567.8", "-12345678.12345678", "9876543210987654321", "0.00012345678901234567"};
   int plain_ones = 0;
   for (int round = 0; round < 100'000; ++round) {
     const Buffer text(mutated(seeds, "0123456789.,-+e :/\xFF", random));
@@ -115,6 +115,24 @@ TEST(Types, QuickAndCarefulNumbersAgree) {
     ASSERT_TRUE(careful->scaled(38, careful->scale) == (plain.negative ? -digits : digits)) << text.view();
   }
   EXPECT_GT(plain_ones, 30'000);
+}
+
+TEST(Types, QuickDoublesAreTheNearestAndPrintBack) {
+  Random random(7);
+  int quick_ones = 0;
+  for (int round = 0; round < 300'000; ++round) {
+    const std::uint64_t digits = 1 + random() % static_cast<std::uint64_t>(powers_of_ten[15 + round % 4]);
+    const int power = static_cast<int>(random() % 45) - 30;
+    const auto quick = quick_same_double(digits, power);
+    if (!quick) continue;
+    ++quick_ones;
+    const std::string spelled = std::to_string(digits);
+    ASSERT_EQ(*quick, std::stod(fmt::format("{}e{}", digits, power))) << digits << "e" << power;
+    std::string printed = fmt::format("{:.{}e}", *quick, spelled.size() - 1);
+    std::erase(printed, '.');
+    ASSERT_EQ(printed.substr(0, spelled.size()), spelled) << power;
+  }
+  EXPECT_GT(quick_ones, 100'000);
 }
 
 TEST(Types, QuickAndCarefulTimesAgree) {

@@ -96,8 +96,10 @@ class FitAttempt {
     for (TargetColumn& column : plan_.columns) {
       names.push_back(column.source_name);
       column.declared = false;
-      // Text has no types to keep to.
-      if (job_.need != Need::values) column.type = {};
+      if (job_.need == Need::values) continue;
+      // Text can take any value, so all that it keeps to is that a column of strings stays one.
+      column.has_values &= column.type == Type{};
+      column.type = {};
     }
     const auto declare = [&](std::size_t target, Type type) {
       plan_.columns[target].type = type;
@@ -116,8 +118,7 @@ class FitAttempt {
   }
 
   bool is_open(const TargetColumn& column) const {
-    return !column.declared &&
-           (job_.need == Need::kinds || (job_.need == Need::values && !column.has_values && !column.rigid));
+    return job_.need != Need::spelling && !column.has_values && (!column.rigid || job_.need == Need::kinds);
   }
 
   FileHabits habits_of(const FileSurvey& survey) const {

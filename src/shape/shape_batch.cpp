@@ -142,9 +142,10 @@ ShapedBatch shape_batch(ShapeJob& job, const ShapePlan& plan, std::size_t file, 
     }
     for (const std::size_t row : with_nul) errors.emplace(row, located(nul_in_value(text.text(row)), batch, row, name));
   }
+  NullColumns nulls(batch.rows);
   for (std::size_t target = 0; target < is_filled.size(); ++target) {
     if (is_filled[target]) continue;
-    shaped.columns[target] = null_column(job.need == Need::values ? plan.columns[target].type : Type{}, batch.rows);
+    shaped.columns[target] = nulls.of_type(job.need == Need::values ? plan.columns[target].type : Type{});
   }
   if (!errors.empty()) reject_rows(std::move(errors), shaped);
   return shaped;
