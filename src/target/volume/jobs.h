@@ -13,6 +13,9 @@
 
 namespace landfall {
 
+// run/ has a Job too, and the linker would mix up their members.
+inline namespace volumes {
+
 /// One output that a shipment writes, and what is known of it beforehand.
 struct Job {
   std::string name;
@@ -28,6 +31,8 @@ struct Job {
   /// Every entry with rows in the output, if any are replaced.
   std::vector<VolumeEntry> neighbours;
 };
+
+}  // namespace volumes
 
 bool appends(const Task& task);
 bool is_own(const TargetContext& context, const std::string& task, const std::string& source);
