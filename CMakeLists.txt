@@ -18,7 +18,6 @@ target_link_libraries(dependencies INTERFACE
   fmt yaml-cpp re2 sqlite3 sodium crypto ssl xxhash
   hwy simdjson simdutf iconv icuuc expat
   isal z zstd lz4 snappy bz2 lzma archive gpgme
-  arrow parquet
   ssh curl
   aws-cpp-sdk-core aws-crt-cpp aws-c-auth aws-c-io aws-c-http aws-c-sdkutils aws-c-common aws-checksums
   azure-core azure-identity azure-storage-common azure-storage-blobs
@@ -28,6 +27,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 set(unit_test_sources ${sources})
 list(FILTER unit_test_sources INCLUDE REGEX "_test\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/src/cli/")
+file(GLOB arrow_sources CONFIGURE_DEPENDS src/format/arrow/module.cpp src/format/orc/*.cpp src/format/parquet/*.cpp)
+list(FILTER arrow_sources EXCLUDE REGEX "_test\\.cpp$")
+list(REMOVE_ITEM sources ${arrow_sources})
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "_test\\.cpp$")
 file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.cpp)
@@ -39,8 +41,16 @@ target_precompile_headers(engine PRIVATE
   <map> <memory> <mutex> <optional> <ranges> <set> <span> <string> <string_view> <thread> <unordered_map>
   <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
+# Parquet and ORC are loaded on first use, from beside the program: see src/format/arrow/module.h.
+add_library(landfall-arrow MODULE ${arrow_sources})
+set_target_properties(landfall-arrow PROPERTIES PREFIX "")
+target_compile_options(landfall-arrow PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+target_link_libraries(landfall-arrow PRIVATE dependencies arrow parquet orc)
+
 add_executable(landfall ${cli_sources})
 set_source_files_properties(src/cli/invocation.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
+add_dependencies(landfall landfall-arrow)
+target_link_options(landfall PRIVATE LINKER:--export-dynamic-symbol=_Z*8landfall*)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
 add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
 

@@ -249,7 +249,8 @@ TextColumn spell(const TypedColumn& column, std::size_t rows) {
         continue;
       }
       char* const end = write(out, row);
-      cells[row] = Cell{static_cast<std::uint32_t>(out - block), static_cast<std::uint8_t>(end - out), CellKind::literal, 1};
+      cells[row] =
+          Cell{static_cast<std::uint32_t>(out - block), static_cast<std::uint8_t>(end - out), CellKind::literal, 1};
       out = end;
     }
     return TextColumn{block, cells, 1, storage};

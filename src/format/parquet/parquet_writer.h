@@ -16,7 +16,7 @@ namespace landfall {
 class ParquetWriter {
  public:
   /// `compression` is a word of `write.compression`, or empty for the default.
-  static std::unique_ptr<ParquetWriter> open(Output& output, std::vector<NamedType> columns,
+  static std::unique_ptr<ParquetWriter> open(Output& output, const std::vector<NamedType>& columns,
                                              const std::string& compression);
 
   virtual ~ParquetWriter() = default;

@@ -1,0 +1,6 @@
+#include "format/arrow/module.h"
+
+using namespace landfall;
+
+extern "C" const ArrowModule landfall_arrow_module{in_module::open_parquet, in_module::open_orc,
+                                                   in_module::write_parquet};
