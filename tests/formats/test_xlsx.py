@@ -1,0 +1,196 @@
+import io
+import zipfile
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+import openpyxl
+import pytest
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
+
+from tests.support.reading import read, refusal, spellings
+
+TABLE = [["id", "site"], [1, "east"], [2, "west"]]
+ROWS = [{"id": 1, "site": "east"}, {"id": 2, "site": "west"}]
+
+
+def saved(sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in (sheets if isinstance(sheets, dict) else {"Data": sheets}).items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def with_parts(workbook, parts):
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(out, "w") as new:
+        for name, data in ({name: old.read(name) for name in old.namelist()} | parts).items():
+            new.writestr(name, data)
+    return out.getvalue()
+
+
+def column_of_cells(cells, strings=""):
+    """A workbook whose XML is spelled as other programs do, with prefixes and without cell names."""
+    rows = ['<c t="inlineStr"><is><t>value</t></is></c>', *cells]
+    numbered = "".join(f'<x:row>{cell}<c t="str"><v>x</v></c></x:row>' for cell in rows)
+    links = "".join(
+        f'<Relationship Id="{id}" Type="relationships/{kind}" Target="{target}"/>'
+        for id, kind, target in [("rId1", "worksheet", "worksheets/sheet1.xml"), ("s", "sharedStrings", "/xl/text.xml")]
+    )
+    parts = {
+        "xl/worksheets/sheet1.xml": f'<x:worksheet xmlns:x="x"><x:sheetData>{numbered}</x:sheetData></x:worksheet>',
+        "xl/text.xml": f"<sst>{strings}</sst>",
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    return with_parts(saved(TABLE), parts)
+
+
+def first_column(workspace, workbook):
+    return [row[0] for row in spellings(workspace, "a.xlsx", workbook, header=True)[1:]]
+
+
+@pytest.mark.parametrize("name", ["A.XLSX", "a.xls", "no_ending"])
+def test_values_keep_their_kinds(workspace, name):
+    rows = [["n", "text", "flag", "gap", "last"], [1.5, "007", True, None, "é\n<&>"], [-2, "12", False, 3, None]]
+    assert read(workspace, name, saved(rows)).rows == [
+        {"n": Decimal("1.5"), "text": "007", "flag": True, "gap": None, "last": "é\n<&>"},
+        {"n": -2, "text": "12", "flag": False, "gap": 3, "last": None},
+    ]
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
+def test_dates_and_times(workspace, epoch):
+    values = {
+        date(2031, 7, 1): "2031-07-01",
+        datetime(2031, 7, 1): "2031-07-01T00:00:00",
+        datetime(2031, 7, 1, 23, 59, 59, 250000): "2031-07-01T23:59:59.250",
+        time(6, 30): "06:30:00",
+        timedelta(days=5, minutes=1): "120:01:00",
+    }
+    workbook = saved([["value"], *([value] for value in values)], lambda book: setattr(book, "epoch", epoch))
+    assert first_column(workspace, workbook) == list(values.values())
+
+
+def test_number_formats(workspace):
+    cases = [
+        (917, "00000", "00917"),
+        (12345678, "00000\\-0000", "01234-5678"),
+        (1.5, "000", "1.5"),
+        (0.12345, "0.0%", "0.12345"),
+        (1234.567, '[Red]#,##0.00 "days";\\(0\\)', "1234.567"),
+        (1234.5, '_-* #,##0.00\\ [$€-407]_-', "1234.5"),
+        (1234.5, "0.00E+00", "1234.5"),
+        (12, "0 USD", "12"),
+        (59, "mm-dd-yy", "1900-02-28"),
+        (61, "[$-409]mmmm", "1900-03-01"),
+        (48030.5, 'yyyy"年"m"月"d"日"', "2031-07-01T12:00:00"),
+    ]
+
+    def apply_formats(book):
+        for row, (_, code, _) in enumerate(cases, 2):
+            book.active.cell(row, 1).number_format = code
+
+    workbook = saved([["value"], *([value] for value, _, _ in cases)], apply_formats)
+    assert first_column(workspace, workbook) == [expected for _, _, expected in cases]
+
+
+def test_numbers_are_as_excel_shows_them(workspace):
+    shown = {
+        "1.1000000000000001": "1.1",
+        "0.30000000000000004": "0.3",
+        "-7.0000000000000007E-2": "-0.07",
+        "1.23456789012346E+17": "123456789012346000",
+        "12345678901234567891": "12345678901234567891",
+        "5.0": "5",
+        "0.0": "0",
+        "1E+100": "1e+100",
+    }
+    assert first_column(workspace, column_of_cells(f"<c><v>{stored}</v></c>" for stored in shown)) == [*shown.values()]
+
+
+def test_strings_and_results_of_formulas(workspace):
+    strings = "<si><r><t>東</t></r><r><t> 京</t></r><rPh><t>とう</t></rPh></si><si><t>a_x000D_b_x005F_x0041_</t></si>"
+    cells = {
+        '<c t="s"><v>0</v></c>': "東 京",
+        '<c t="s"><v>1</v></c>': "a\rb_x0041_",
+        "<c><f>1+1</f><v>2</v></c>": "2",
+        '<c t="str"><f>A1</f><v>_xD83D__xDE00_</v></c>': "😀",
+        '<c t="str"><f>""</f><v></v></c>': None,
+        '<c t="d"><v>2031-07-01</v></c>': "2031-07-01",
+    }
+    assert first_column(workspace, column_of_cells(cells, strings)) == list(cells.values())
+
+
+def test_a_formula_without_a_result_is_a_bad_row(workspace):
+    error = refusal(workspace, "a.xlsx", saved([*TABLE, [3, "=B2"]]))
+    assert (error["code"], error["line"], error["column"]) == ("xlsx.uncalculated", 4, "site")
+
+
+def test_error_cells_are_text_unless_they_are_null_values(workspace):
+    workbook = saved([*TABLE, [3, "#N/A"]])
+    reading = read(workspace, "a.xlsx", workbook)
+    assert reading.rows[2]["site"] == "#N/A"
+    assert "read.null_values" in reading.notice("xlsx.error_cells")
+    assert read(workspace, "a.xlsx", workbook, null_values=["#N/A"]).rows[2]["site"] is None
+
+
+def test_a_title_a_margin_and_blank_rows_are_passed_over(workspace):
+    header, first, second = ([None, *row] for row in TABLE)
+    reading = read(workspace, "a.xlsx", saved([["Sites in July"], [], header, first, [], [" "], second]))
+    assert reading.rows == ROWS
+    assert reading.notice("header.title_skipped")
+
+
+def test_skipped_rows_and_names(workspace):
+    workbook = saved([["a", "b"], [], *TABLE[1:], [], ["Total", 2, "sites"]])
+    assert read(workspace, "a.xlsx", workbook, skip_rows=2, skip_footer=1, names=["id", "site"]).rows == ROWS
+
+
+def test_a_late_value_outside_the_table_is_not_lost(workspace):
+    rows = [TABLE[0], *([n, "east"] for n in range(100)), [100, "west", None, "note"]]
+    assert "D102" in refusal(workspace, "a.xlsx", saved(rows))["cause"]
+
+
+def test_sheets_are_chosen_by_name_or_number(workspace):
+    workbook = saved({"Empty": [], "Notes": [["note"], ["draft"]], "1": TABLE})
+    error = refusal(workspace, "a.xlsx", workbook)
+    assert '"Notes", "1"' in error["cause"]
+    assert "read.sheet" in error["remedy"]
+    assert read(workspace, "a.xlsx", workbook, sheet="notes").rows == [{"note": "draft"}]
+    assert read(workspace, "a.xlsx", workbook, sheet=1).rows == ROWS
+    assert read(workspace, "a.xlsx", workbook, sheet=3).rows == ROWS
+    assert "Notes" in refusal(workspace, "a.xlsx", workbook, sheet="Nodes")["remedy"]
+
+
+def test_the_only_visible_sheet_with_data_needs_no_setting(workspace):
+    sheets = {"Empty": [], "Lists": [["east"]], "Data": TABLE}
+    reading = read(workspace, "a.xlsx", saved(sheets, lambda book: setattr(book["Lists"], "sheet_state", "hidden")))
+    assert reading.rows == ROWS
+    assert "Lists" in reading.notice("xlsx.hidden_skipped")
+
+
+def test_rows_cross_batches(workspace):
+    workbook = column_of_cells(f"<c><v>{n}</v></c>" for n in range(70_000))
+    assert first_column(workspace, workbook) == [str(n) for n in range(70_000)]
+
+
+SHEET = "xl/worksheets/sheet1.xml"
+DAMAGED = {
+    "cut": saved(TABLE)[:-100],
+    "text": b"id,site\n1,east\n",
+    "cut xml": with_parts(saved(TABLE), {SHEET: "<worksheet><sheetData><row><c><v>1</v></c></row>"}),
+    "entities": with_parts(saved(TABLE), {SHEET: '<!DOCTYPE a [<!ENTITY b "c">]><worksheet/>'}),
+    "missing string": column_of_cells(['<c t="s"><v>9</v></c>']),
+    "far column": column_of_cells(['<c r="ZZZZZZZZZZZZZZZZ2"><v>9</v></c>']),
+    "checksum": column_of_cells(["<c><v>1234</v></c>"]).replace(b">1234<", b">1235<"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_a_damaged_workbook_lands_nothing(workspace, damage):
+    assert refusal(workspace, "a.xlsx", DAMAGED[damage])["code"] in ("xlsx.damaged", "archive.damaged")
