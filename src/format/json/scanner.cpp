@@ -10,18 +10,31 @@ namespace landfall::json {
 
 constexpr std::size_t block_bytes = 64;
 
-std::size_t pass_lines(std::string_view text, std::size_t& most) {
-  std::size_t end = 0;
-  for (std::size_t at = 0; most > 0 && (at = text.find('\n', end)) != std::string_view::npos; --most) end = at + 1;
-  return end;
+std::size_t count_lines(std::string_view text) {
+  // Each lane counts in a byte of its own, and is emptied before that can overflow.
+  constexpr std::size_t most_bytes_at_once = 240 * vector_bytes;
+  std::size_t lines = 0;
+  while (text.size() >= vector_bytes) {
+    const std::size_t size = std::min(text.size() - text.size() % vector_bytes, most_bytes_at_once);
+    auto counts = hn::Zero(Bytes());
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < size; at += vector_bytes) {
+      counts = hn::Sub(counts, hn::VecFromMask(Bytes(), hn::Eq(load_bytes(&text[at]), hn::Set(Bytes(), '\n'))));
+    }
+    lines += hn::ReduceSum(hn::Repartition<std::uint64_t, Bytes>(), hn::SumsOf8(counts));
+    text.remove_prefix(size);
+  }
+  return lines + std::ranges::count(text, '\n');
 }
 
-std::size_t count_lines(std::string_view text) {
-  std::size_t lines = 0;
-  for (std::size_t at = 0; at < text.size(); at += block_bytes) {
-    lines += std::popcount(find_bytes<block_bytes, '\n'>(text.data() + at) & low_bits(text.size() - at));
+std::size_t pass_lines(std::string_view text, std::size_t& most) {
+  if (const std::size_t lines = count_lines(text); lines <= most) {
+    most -= lines;
+    return lines == 0 ? 0 : text.rfind('\n') + 1;
   }
-  return lines;
+  std::size_t end = 0;
+  for (; most > 0; --most) end = text.find('\n', end) + 1;
+  return end;
 }
 
 std::uint64_t BracketScanner::bytes_in_strings(const char* block, std::size_t size) {

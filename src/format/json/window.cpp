@@ -159,8 +159,8 @@ Chunk Window::take_chunk(Chunk::Layout layout) {
   const std::string_view text = held().substr(0, size);
   advance(size);
   chunk.ends_array = held().starts_with(']');
-  // Copy whichever is smaller: the chunk, or what follows it.
-  if (starts_buffer && size > held().size()) {
+  // A large chunk takes the buffer with it, so that only what follows it is copied.
+  if (starts_buffer && size > read_bytes) {
     Buffer rest;
     if (!ended_) rest.reserve(chunk_bytes + read_bytes);
     rest.append(held());
