@@ -36,7 +36,7 @@ class Utf8Locale {
 }  // namespace
 
 struct Archive::State {
-  State(std::string_view kind, Allowance allowance) : kind(kind), allowance(std::move(allowance)) {
+  State(std::string_view kind, ExpansionShare share) : kind(kind), share(std::move(share)) {
     if (!handle) throw std::bad_alloc();
     block.resize(read_bytes);
   }
@@ -97,7 +97,7 @@ struct Archive::State {
   }
 
   std::string_view kind;
-  Allowance allowance;
+  ExpansionShare share;
   std::shared_ptr<Content> content;
   std::unique_ptr<Input> stream;
   std::uint64_t offset = 0;
@@ -108,9 +108,9 @@ struct Archive::State {
   bool ended = false;
 };
 
-Archive Archive::zip(std::shared_ptr<Content> content, Allowance allowance) {
+Archive Archive::zip(std::shared_ptr<Content> content, ExpansionShare share) {
   constexpr std::size_t empty_zip_bytes = 22;
-  auto state = std::make_shared<State>("zip", std::move(allowance));
+  auto state = std::make_shared<State>("zip", std::move(share));
   state->content = std::move(content);
   archive* const handle = state->handle.get();
   if (state->content->size() == 0) state->fail("it has no bytes");
@@ -123,8 +123,8 @@ Archive Archive::zip(std::shared_ptr<Content> content, Allowance allowance) {
   return Archive(std::move(state));
 }
 
-Archive Archive::tar(std::unique_ptr<Input> bytes, Allowance allowance) {
-  auto state = std::make_shared<State>("tar", std::move(allowance));
+Archive Archive::tar(std::unique_ptr<Input> bytes, ExpansionShare share) {
+  auto state = std::make_shared<State>("tar", std::move(share));
   state->stream = std::move(bytes);
   archive_read_support_format_tar(state->handle.get());
   state->start();
@@ -169,8 +169,8 @@ std::unique_ptr<Input> Archive::open() {
                 "Ask the sender for a zip without one, encrypted with PGP if need be.");
   }
   // A tar is read as it arrives, so the bytes that would pay for a member have not been counted yet.
-  if (state_->content) state_->allowance.check(archive_entry_size(state_->entry));
-  return state_->allowance.meter(std::make_unique<MemberInput>(state_));
+  if (state_->content) state_->share.check(archive_entry_size(state_->entry));
+  return state_->share.meter(std::make_unique<MemberInput>(state_));
 }
 
 }  // namespace landfall

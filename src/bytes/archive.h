@@ -19,8 +19,8 @@ class Archive {
   };
 
   /// A zip's list of members is at its end, and only that shows it to be whole.
-  static Archive zip(std::shared_ptr<Content> content, Allowance allowance);
-  static Archive tar(std::unique_ptr<Input> bytes, Allowance allowance);
+  static Archive zip(std::shared_ptr<Content> content, ExpansionShare share);
+  static Archive tar(std::unique_ptr<Input> bytes, ExpansionShare share);
 
   /// Moves to the next member that is not a folder.
   std::optional<Member> next();

@@ -15,18 +15,18 @@ constexpr const char* remedy = "If you trust the file, unpack it yourself and lo
 
 class MeteredInput final : public Input {
  public:
-  MeteredInput(std::unique_ptr<Input> source, Allowance allowance)
-      : source_(std::move(source)), allowance_(std::move(allowance)) {}
+  MeteredInput(std::unique_ptr<Input> source, ExpansionShare share)
+      : source_(std::move(source)), share_(std::move(share)) {}
 
   std::size_t read(std::span<char> into) override {
     const std::size_t count = source_->read(into);
-    allowance_.add(count);
+    share_.add(count);
     return count;
   }
 
  private:
   std::unique_ptr<Input> source_;
-  Allowance allowance_;
+  ExpansionShare share_;
 };
 
 }  // namespace
@@ -50,7 +50,7 @@ void Expansion::add(std::size_t layer, std::uint64_t bytes) {
   unpacked_bytes_[layer] += bytes;
 }
 
-std::unique_ptr<Input> Allowance::meter(std::unique_ptr<Input> unpacked) const {
+std::unique_ptr<Input> ExpansionShare::meter(std::unique_ptr<Input> unpacked) const {
   return std::make_unique<MeteredInput>(std::move(unpacked), *this);
 }
 

@@ -30,15 +30,15 @@ class Expansion {
   std::array<std::uint64_t, most_layers> unpacked_bytes_{};
 };
 
-/// One layer's share of an Expansion.
-struct Allowance {
+/// What one layer may unpack.
+struct ExpansionShare {
   std::shared_ptr<Expansion> expansion = std::make_shared<Expansion>();
   std::size_t layer = 0;
 
   void check(std::uint64_t bytes) const { expansion->check(layer, bytes); }
   void add(std::uint64_t bytes) const { expansion->add(layer, bytes); }
   std::unique_ptr<Input> meter(std::unique_ptr<Input> unpacked) const;
-  Allowance inner() const { return {expansion, layer + 1}; }
+  ExpansionShare inner() const { return {expansion, layer + 1}; }
 };
 
 }  // namespace landfall

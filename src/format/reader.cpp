@@ -25,33 +25,33 @@ using Kind = Layer::Kind;
 /// A Content from its start. If it is the file itself, what is read pays for what is unpacked.
 class ContentStream final : public Input {
  public:
-  ContentStream(std::shared_ptr<Content> content, Allowance allowance)
-      : content_(std::move(content)), input_(content_->open()), allowance_(std::move(allowance)) {}
+  ContentStream(std::shared_ptr<Content> content, ExpansionShare share)
+      : content_(std::move(content)), input_(content_->open()), share_(std::move(share)) {}
 
   std::size_t read(std::span<char> into) override {
     const std::size_t count = input_->read(into);
-    if (allowance_.layer == 0) allowance_.expansion->packed_bytes += count;
+    if (share_.layer == 0) share_.expansion->packed_bytes += count;
     return count;
   }
 
  private:
   std::shared_ptr<Content> content_;
   std::unique_ptr<Input> input_;
-  Allowance allowance_;
+  ExpansionShare share_;
 };
 
 /// One layer's bytes, which come as a Content or as a stream and can be taken as either, once.
 class Source {
  public:
-  Source(std::shared_ptr<Content> content, Allowance allowance)
-      : allowance(std::move(allowance)), content_(std::move(content)) {}
-  Source(std::unique_ptr<Input> stream, Allowance allowance)
-      : allowance(std::move(allowance)), stream_(std::make_unique<Lookahead>(std::move(stream))) {}
+  Source(std::shared_ptr<Content> content, ExpansionShare share)
+      : share(std::move(share)), content_(std::move(content)) {}
+  Source(std::unique_ptr<Input> stream, ExpansionShare share)
+      : share(std::move(share)), stream_(std::make_unique<Lookahead>(std::move(stream))) {}
 
   /// A remote Content is cheap either to stream or to seek in, but not both.
   std::string_view head(bool will_seek) {
     if (content_ && will_seek) return {head_.data(), content_->read_at(0, head_)};
-    if (!stream_) stream_ = std::make_unique<Lookahead>(std::make_unique<ContentStream>(content_, allowance));
+    if (!stream_) stream_ = std::make_unique<Lookahead>(std::make_unique<ContentStream>(content_, share));
     return stream_->peek(head_bytes);
   }
 
@@ -67,11 +67,11 @@ class Source {
       content_ = start.size() < most_in_memory ? memory_content(Buffer(start)) : Spool().keep(*stream_);
     }
     stream_.reset();
-    if (allowance.layer == 0) allowance.expansion->packed_bytes = content_->size();
+    if (share.layer == 0) share.expansion->packed_bytes = content_->size();
     return content_;
   }
 
-  Allowance allowance;
+  ExpansionShare share;
 
  private:
   std::shared_ptr<Content> content_;
@@ -82,18 +82,18 @@ class Source {
 /// No row is read before the whole message has passed its integrity check.
 std::shared_ptr<Content> decrypt(Source& source, const ReadOptions& options) {
   struct Plain final : Output {
-    explicit Plain(Allowance allowance) : allowance(std::move(allowance)) {}
+    explicit Plain(ExpansionShare share) : share(std::move(share)) {}
     void write(std::string_view bytes) override {
-      allowance.add(bytes.size());
+      share.add(bytes.size());
       file.write_at(size, bytes);
       size += bytes.size();
     }
     void finish() override {}
 
-    Allowance allowance;
+    ExpansionShare share;
     File file = File::temporary(Spool::folder());
     std::uint64_t size = 0;
-  } plain(source.allowance);
+  } plain(source.share);
   decrypt_pgp(*source.take_stream(), plain, options.pgp_key, options.pgp_passphrase);
   return file_content(std::move(plain.file));
 }
@@ -109,24 +109,24 @@ std::unique_ptr<Reader> open_layer(Source source, std::string_view name, std::st
                                    const ReadOptions& options) {
   const Layer claimed = claimed_layer(name, compression, options);
   const Layer layer = detect_layer(name, compression, options, source.head(claimed.seeks()));
-  const Allowance& allowance = source.allowance;
-  const auto open_member = [inner = allowance.inner(), &options](std::unique_ptr<Input> bytes, std::string_view name) {
+  const ExpansionShare& share = source.share;
+  const auto open_member = [inner = share.inner(), &options](std::unique_ptr<Input> bytes, std::string_view name) {
     return open_layer({std::move(bytes), inner}, name, "", options);
   };
   switch (layer.kind) {
     case Kind::encrypted:
-      return open_layer({decrypt(source, options), allowance.inner()}, layer.inner_name, compression, options);
+      return open_layer({decrypt(source, options), share.inner()}, layer.inner_name, compression, options);
     case Kind::compressed:
-      return open_member(allowance.meter(decompress(layer.codec, source.take_stream())), layer.inner_name);
+      return open_member(share.meter(decompress(layer.codec, source.take_stream())), layer.inner_name);
     case Kind::tar:
-      return open_archive(Archive::tar(source.take_stream(), allowance), open_member);
+      return open_archive(Archive::tar(source.take_stream(), share), open_member);
     case Kind::zip:
-      if (claimed.kind == Kind::zip || !is_workbook(Archive::zip(source.take_content(), allowance))) {
-        return open_archive(Archive::zip(source.take_content(), allowance), open_member);
+      if (claimed.kind == Kind::zip || !is_workbook(Archive::zip(source.take_content(), share))) {
+        return open_archive(Archive::zip(source.take_content(), share), open_member);
       }
       [[fallthrough]];
     case Kind::xlsx:
-      return open_xlsx(source.take_content(), allowance, options);
+      return open_xlsx(source.take_content(), share, options);
     case Kind::parquet:
       return open_parquet(source.take_content(), options);
     case Kind::orc:

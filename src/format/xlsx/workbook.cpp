@@ -94,15 +94,15 @@ void unescape(std::string& text) {
   text = std::move(plain);
 }
 
-Workbook::Workbook(std::shared_ptr<Content> content, Allowance allowance)
-    : content_(std::move(content)), allowance_(std::move(allowance)) {
+Workbook::Workbook(std::shared_ptr<Content> content, ExpansionShare share)
+    : content_(std::move(content)), share_(std::move(share)) {
   const std::string path = part_of_type(relationships_of(*this, ""), "officeDocument");
   if (!path.ends_with(".xml")) throw damaged("it has no workbook in XML");
   read_sheets(path);
 }
 
 std::unique_ptr<Input> Workbook::open_part(std::string_view path) const {
-  Archive zip = Archive::zip(content_, allowance_);
+  Archive zip = Archive::zip(content_, share_);
   const std::string wanted = ascii_lower(path);
   while (const auto member = zip.next()) {
     if (ascii_lower(member->name) == wanted) return zip.open();

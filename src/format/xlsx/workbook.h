@@ -24,7 +24,7 @@ class Workbook {
     bool hidden = false;
   };
 
-  Workbook(std::shared_ptr<Content> content, Allowance allowance);
+  Workbook(std::shared_ptr<Content> content, ExpansionShare share);
 
   std::unique_ptr<Input> open_part(std::string_view path) const;
   /// By a cell's value and by its style.
@@ -40,7 +40,7 @@ class Workbook {
   void read_shared_strings(const std::string& path);
 
   std::shared_ptr<Content> content_;
-  Allowance allowance_;
+  ExpansionShare share_;
   std::vector<NumberFormat> formats_;
   std::string strings_;
   std::vector<std::uint32_t> string_starts_{0};

@@ -84,8 +84,8 @@ class SheetOrigin final : public RowOrigin {
 
 class XlsxReader final : public Reader {
  public:
-  XlsxReader(std::shared_ptr<Content> content, Allowance allowance, const ReadOptions& options)
-      : options_(options), workbook_(std::move(content), std::move(allowance)) {
+  XlsxReader(std::shared_ptr<Content> content, ExpansionShare share, const ReadOptions& options)
+      : options_(options), workbook_(std::move(content), std::move(share)) {
     settings.emplace_back("format", "xlsx");
     const Sheet* sheet = options.sheet.empty() ? only_sheet(workbook_, notices) : &find_sheet(workbook_, options.sheet);
     if (sheet == nullptr) return;
@@ -206,8 +206,8 @@ class XlsxReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, Allowance allowance, const ReadOptions& options) {
-  return std::make_unique<XlsxReader>(std::move(content), std::move(allowance), options);
+std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, ExpansionShare share, const ReadOptions& options) {
+  return std::make_unique<XlsxReader>(std::move(content), std::move(share), options);
 }
 
 }  // namespace landfall

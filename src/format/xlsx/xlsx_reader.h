@@ -8,6 +8,6 @@
 namespace landfall {
 
 /// Reads one sheet of a workbook.
-std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, Allowance allowance, const ReadOptions& options);
+std::unique_ptr<Reader> open_xlsx(std::shared_ptr<Content> content, ExpansionShare share, const ReadOptions& options);
 
 }  // namespace landfall
