@@ -86,6 +86,7 @@ def test_number_formats(workspace):
         (1234.5, '_-* #,##0.00\\ [$€-407]_-', "1234.5"),
         (1234.5, "0.00E+00", "1234.5"),
         (12, "0 USD", "12"),
+        (0.5, "hh:mm:ss.000", "12:00:00"),
         (59, "mm-dd-yy", "1900-02-28"),
         (61, "[$-409]mmmm", "1900-03-01"),
         (48030.5, 'yyyy"年"m"月"d"日"', "2031-07-01T12:00:00"),
@@ -128,7 +129,7 @@ def test_strings_and_results_of_formulas(workspace):
 
 def test_a_formula_without_a_result_is_a_bad_row(workspace):
     error = refusal(workspace, "a.xlsx", saved([*TABLE, [3, "=B2"]]))
-    assert (error["code"], error["line"], error["column"]) == ("xlsx.uncalculated", 4, "site")
+    assert (error["code"], error["row"], error["column"]) == ("xlsx.uncalculated", 4, "site")
 
 
 def test_error_cells_are_text_unless_they_are_null_values(workspace):

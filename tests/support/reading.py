@@ -37,9 +37,9 @@ def read(workspace, name, content, **read):
 def spellings(workspace, name, content, **read):
     """The header and then each row, as the text of its values. NULL is None."""
     workspace.put(f"in/{name}", content)
-    workspace.call("convert", f"in/{name}", "out/rows.csv", settings=read_settings(read))
+    workspace.call("convert", f"in/{name}", "out/rows.csv", settings=read_settings(read) | {"write.null_value": "∅"})
     with open(workspace / "out/rows.csv", newline="", encoding="utf-8") as text:
-        return list(csv.reader(text, quoting=csv.QUOTE_NOTNULL))
+        return [[None if value == "∅" else value for value in row] for row in csv.reader(text)]
 
 
 def refusal(workspace, name, content, **read):

@@ -125,8 +125,10 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
   Section section = first_section(code);
   const auto has = [&](std::string_view any) { return section.symbols.find_first_of(any) != std::string::npos; };
   if (section.elapsed) return {Kind::duration};
-  if (has("hs")) return {has("yd") ? Kind::timestamp : Kind::time};
-  if (has("ymd") && !has("#0?")) return {Kind::date};
+  // Beside digits, letters are a unit that was left without quotes. Only seconds have digits of their own.
+  const bool has_digits = has("#0?") && !section.symbols.contains("s.0") && !section.symbols.contains("s,0");
+  if (has("hs") && !has_digits) return {has("yd") ? Kind::timestamp : Kind::time};
+  if (has("ymd") && !has_digits) return {Kind::date};
   const bool pads = std::ranges::count(section.symbols, '0') > 1 && !has(".") &&
                     section.shown.find_first_not_of("0-./ ") == std::string::npos;
   return pads ? NumberFormat{Kind::padded, std::string(trim(section.shown))} : NumberFormat{};
