@@ -21,7 +21,13 @@ class ContentFile final : public arrow::io::RandomAccessFile {
 
   arrow::Result<std::int64_t> GetSize() override { return content_->size(); }
 
-  using RandomAccessFile::ReadAt;
+  arrow::Result<std::int64_t> ReadAt(std::int64_t offset, std::int64_t size, void* into) override {
+    return ReadAt(offset, size, true, into);
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(std::int64_t offset, std::int64_t size) override {
+    return ReadAt(offset, size, true);
+  }
 
   arrow::Result<std::int64_t> ReadAt(std::int64_t offset, std::int64_t size, bool may_be_short, void* into) override {
     const std::int64_t count = content_->read_at(offset, {static_cast<char*>(into), static_cast<std::size_t>(size)});
