@@ -7,13 +7,14 @@
 #include "store/hdfs/hdfs_kind.h"
 #include "store/local/local_store.h"
 #include "store/retrying_store.h"
+#include "store/sftp/sftp_store.h"
 #include "store/s3/s3_kind.h"
 
 namespace landfall {
 
 const std::vector<StoreKind>& store_kinds() {
   static const std::vector<StoreKind> kinds{
-      local_kind(), s3_kind(), cos_kind(), azure_kind(), hdfs_kind(),
+      local_kind(), sftp_kind(), s3_kind(), cos_kind(), azure_kind(), hdfs_kind(),
   };
   return kinds;
 }
