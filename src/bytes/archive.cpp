@@ -78,10 +78,10 @@ struct Archive::State {
     if (source_failure) std::rethrow_exception(source_failure);
     const char* said = archive_error_string(handle.get());
     if (why.empty()) why = said == nullptr ? "a header is not valid" : trim(said);
-    throw Error(Fault::bad_file, "archive.damaged",
-                fmt::format("The {} archive is cut short, damaged or of a kind that cannot be read: {}.", kind,
-                            printable(why)),
-                "If the file is still being uploaded, the next run takes it. Otherwise ask the sender for a new copy.");
+    throw Error(
+        Fault::bad_file, "archive.damaged",
+        fmt::format("The {} archive is cut short, damaged or of a kind that cannot be read: {}.", kind, printable(why)),
+        "If the file is still being uploaded, the next run takes it. Otherwise ask the sender for a new copy.");
   }
 
   /// libarchive takes a tar that stops between members for whole, and ignores what follows the end mark.

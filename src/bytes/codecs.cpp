@@ -21,9 +21,10 @@ constexpr int most_window_log = 31;
 constexpr std::uint64_t most_window_bytes = std::uint64_t{1} << most_window_log;
 
 Error window_too_large(std::string_view codec) {
-  return {Fault::bad_file, "compression.window_too_large",
-          fmt::format("This {} data needs more than {} of memory to decompress.", codec, human_bytes(most_window_bytes)),
-          "Ask the sender to compress it with a smaller window."};
+  return {
+      Fault::bad_file, "compression.window_too_large",
+      fmt::format("This {} data needs more than {} of memory to decompress.", codec, human_bytes(most_window_bytes)),
+      "Ask the sender to compress it with a smaller window."};
 }
 
 Error cannot_compress(std::string_view codec) {

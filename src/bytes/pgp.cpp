@@ -135,9 +135,10 @@ Error decryption_error(gpgme_error_t status, gpgme_decrypt_result_t result) {
             "Set read.pgp_passphrase to the passphrase of the key, or of the file if it has no key."};
   }
   if (code == GPG_ERR_NO_SECKEY && recipient != nullptr) {
-    return {Fault::bad_file, "pgp.wrong_key",
-            fmt::format("The file is encrypted for the PGP key {}, which read.pgp_key does not hold.", recipient->keyid),
-            "Set read.pgp_key to a file with that secret key, or send the sender your current public key."};
+    return {
+        Fault::bad_file, "pgp.wrong_key",
+        fmt::format("The file is encrypted for the PGP key {}, which read.pgp_key does not hold.", recipient->keyid),
+        "Set read.pgp_key to a file with that secret key, or send the sender your current public key."};
   }
   if (result != nullptr && result->legacy_cipher_nomdc != 0) {
     return {Fault::bad_file, "pgp.unprotected", "The file is encrypted without an integrity check.",

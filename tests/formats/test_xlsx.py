@@ -83,7 +83,7 @@ def test_number_formats(workspace):
         (1.5, "000", "1.5"),
         (0.12345, "0.0%", "0.12345"),
         (1234.567, '[Red]#,##0.00 "days";\\(0\\)', "1234.567"),
-        (1234.5, '_-* #,##0.00\\ [$€-407]_-', "1234.5"),
+        (1234.5, "_-* #,##0.00\\ [$€-407]_-", "1234.5"),
         (1234.5, "0.00E+00", "1234.5"),
         (12, "0 USD", "12"),
         (0.5, "hh:mm:ss.000", "12:00:00"),
@@ -172,7 +172,26 @@ def test_the_only_visible_sheet_with_data_needs_no_setting(workspace):
     sheets = {"Empty": [], "Lists": [["east"]], "Data": TABLE}
     reading = read(workspace, "a.xlsx", saved(sheets, lambda book: setattr(book["Lists"], "sheet_state", "hidden")))
     assert reading.rows == ROWS
-    assert "Lists" in reading.notice("xlsx.hidden_skipped")
+    assert "Lists" in reading.notice("xlsx.sheets_skipped")
+
+
+def test_notes_after_the_table_are_skipped_but_a_second_table_is_not(workspace):
+    reading = read(workspace, "a.xlsx", saved({"Data": TABLE, "Read me": [["Exported in July."]]}))
+    assert reading.rows == ROWS
+    assert "Read me" in reading.notice("xlsx.sheets_skipped")
+    for more in TABLE, [["id"], [3]]:
+        assert refusal(workspace, "a.xlsx", saved({"Data": TABLE, "More": more}))["code"] == "xlsx.several_sheets"
+
+
+def test_digits_in_a_text_cell_are_a_number_unless_it_is_marked_as_text(workspace):
+    def mark(book):
+        book.active["B2"].number_format = "@"
+        book.active["C2"].quotePrefix = True
+
+    workbook = saved([["pasted", "formatted", "quoted", "code"], ["12", "12", "12", "007"]], mark)
+    assert read(workspace, "a.xlsx", workbook).rows == [
+        {"pasted": 12, "formatted": "12", "quoted": "12", "code": "007"}
+    ]
 
 
 def test_rows_cross_batches(workspace):

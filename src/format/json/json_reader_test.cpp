@@ -58,7 +58,8 @@ Sample make_sample(unsigned seed, std::size_t count, std::string_view gap) {
       {R"("\\\"}\n\u00e9\ud83d\ude00")", "\\\"}\né😀"},
       {fmt::format("\"{:x<70}\"", "long"), fmt::format("{:x<70}", "long")},
       {fmt::format(R"([{0}1.0{0},{{"a b"{0}:"\" "}}{0}])", gap), R"([1.0,{"a b":"\" "}])"}};
-  std::vector<std::string> keys{"id", "Id", "", "a key that is longer than one vector", "a key that is longer than two"};
+  std::vector<std::string> keys{"id", "Id", "", "a key that is longer than one vector",
+                                "a key that is longer than two"};
   std::mt19937 random(seed);
   Sample sample;
   for (std::size_t index = 0; index < count; ++index) {

@@ -28,9 +28,12 @@ Error syntax_error(std::string_view expected, std::string_view found) {
   return mistake("json.syntax", fmt::format("Expected {}, but found {}.", expected, start_of(found)));
 }
 
+Error trailing_comma() { return mistake("json.syntax", "A comma comes just before a closing bracket."); }
+
 Error cut_short() {
-  return mistake("json.cut", "The file ends before an object or array is closed.",
-                 "If the file is still being uploaded, the next run takes it. Otherwise ask the sender for a new copy.");
+  return mistake(
+      "json.cut", "The file ends before an object or array is closed.",
+      "If the file is still being uploaded, the next run takes it. Otherwise ask the sender for a new copy.");
 }
 
 Error unfinished_line() { return mistake("json.syntax", "The line ends before its record is closed."); }
@@ -58,8 +61,8 @@ Error bad_escape(std::string_view quoted) {
 }
 
 Error bad_literal(std::string_view word) {
-  return mistake("json.syntax",
-                 fmt::format("{} is not a JSON number, a string in double quotes, true, false or null.", excerpt(word)));
+  return mistake("json.syntax", fmt::format("{} is not a JSON number, a string in double quotes, true, false or null.",
+                                            excerpt(word)));
 }
 
 Error duplicate_key(std::string_view key) {
@@ -70,15 +73,19 @@ Error duplicate_key(std::string_view key) {
 }
 
 Error not_a_record(std::string_view found) {
+  if (found.starts_with('/') || found.starts_with('#') || found.starts_with("```")) {
+    return mistake("json.syntax", fmt::format("{} is a comment or a code fence, which JSON lacks.", start_of(found)));
+  }
   return mistake("json.not_an_object", fmt::format("A record must be an object, but this is {}.", start_of(found)),
                  found.starts_with('[') ? "If each row is an array of values, name their columns with read.names."
                                         : "If the file is not JSON, set read.format.");
 }
 
 Error wrong_value_count(std::size_t values, std::size_t names) {
-  return mistake("json.ragged_row",
-                 fmt::format("This row has {}, but read.names has {}.", counted(values, "value"), counted(names, "name")),
-                 "Give one name for each value.");
+  return mistake(
+      "json.ragged_row",
+      fmt::format("This row has {}, but read.names has {}.", counted(values, "value"), counted(names, "name")),
+      "Give one name for each value.");
 }
 
 Error too_deep() {

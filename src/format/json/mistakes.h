@@ -10,6 +10,7 @@ namespace landfall::json {
 
 /// `found` is the text from the mistake on.
 Error syntax_error(std::string_view expected, std::string_view found);
+Error trailing_comma();
 Error cut_short();
 Error unfinished_line();
 Error unclosed_string();

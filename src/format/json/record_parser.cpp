@@ -90,7 +90,8 @@ class RecordParser {
     return true;
   }
   void expect(char c, std::string_view expected) {
-    if (!take(c)) [[unlikely]] derail(expected);
+    if (!take(c)) [[unlikely]]
+      derail(expected);
   }
 
   std::string_view spelling(Token token) const {
@@ -108,6 +109,8 @@ class RecordParser {
   }
   [[noreturn, gnu::cold]] void derail(std::string_view expected) {
     if (at_end() && !builder_.chunk().ends_array) derail(cut_short());
+    if (token_ != tokens_.starts && text_[token_[-1]] == ',' && (at_end() || is_closer(peek())))
+      derail(trailing_comma());
     derail(syntax_error(expected, at_end() ? "]" : original_.substr(*token_)));
   }
 
@@ -127,7 +130,8 @@ class RecordParser {
       error.where.line = builder_.line_at(start);
       throw;
     }
-    if (!mistake_ && (flaws_.empty() || flaws_.front().offset >= end)) [[likely]] return builder_.keep_row(start, end);
+    if (!mistake_ && (flaws_.empty() || flaws_.front().offset >= end)) [[likely]]
+      return builder_.keep_row(start, end);
     builder_.reject_row(start, end, take_error(end));
     keys_.resize(std::min(keys_.size(), builder_.names().size()));
   }
@@ -151,7 +155,8 @@ class RecordParser {
 
   /// The row's error. A flaw comes first, since covering it over may be what caused the mistake.
   Error take_error(std::size_t end) {
-    if (!flaws_.empty() && flaws_.front().offset < end) mistake_.emplace(flaws_.front().offset, describe(flaws_.front()));
+    if (!flaws_.empty() && flaws_.front().offset < end)
+      mistake_.emplace(flaws_.front().offset, describe(flaws_.front()));
     while (!flaws_.empty() && flaws_.front().offset < end) flaws_ = flaws_.subspan(1);
     Mistake mistake = *std::exchange(mistake_, std::nullopt);
     mistake.error.where.line = builder_.line_at(mistake.offset);
@@ -236,8 +241,10 @@ class RecordParser {
   }
 
   Cell cell_of(std::string_view value, std::size_t offset, CellKind kind, bool plain) {
-    if (value.size() > most_field_bytes) [[unlikely]] note(token_[-1], value_too_large());
-    if (!options_.null_values.empty() && is_null_word(value)) [[unlikely]] return null_cell;
+    if (value.size() > most_field_bytes) [[unlikely]]
+      note(token_[-1], value_too_large());
+    if (!options_.null_values.empty() && is_null_word(value)) [[unlikely]]
+      return null_cell;
     return Cell{static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(value.size()), kind, plain};
   }
   [[gnu::noinline]] bool is_null_word(std::string_view value) const {
@@ -252,7 +259,8 @@ class RecordParser {
     if (first == '"') {
       const std::string_view quoted = spelling(token_++);
       const std::string_view value(quoted.data() + 1, quoted.size() - 2);
-      if (is_plain(value)) [[likely]] return cell_of(value, token_[-1] + 1, CellKind::string, true);
+      if (is_plain(value)) [[likely]]
+        return cell_of(value, token_[-1] + 1, CellKind::string, true);
       return parse_awkward_string(quoted);
     }
     if (is_opener(first)) return parse_nested();
@@ -283,10 +291,12 @@ class RecordParser {
 
   /// Takes a number, true, false or null.
   [[gnu::always_inline]] std::string_view check_word() {
-    if (at_end()) [[unlikely]] derail("a value");
+    if (at_end()) [[unlikely]]
+      derail("a value");
     const std::string_view word = spelling(token_);
     const bool valid = word[0] >= 'f' ? word == "true" || word == "false" || word == "null" : is_number(word);
-    if (!valid) [[unlikely]] refuse_word(word);
+    if (!valid) [[unlikely]]
+      refuse_word(word);
     ++token_;
     return word;
   }

@@ -89,7 +89,8 @@ void Tokens::cover_flaws_of_line(std::size_t start, std::size_t end) {
 bool unescape(std::string_view quoted, Buffer& out) {
   out.reserve(out.size() + quoted.size());
   auto* const start = reinterpret_cast<std::uint8_t*>(out.data() + out.size());
-  const std::uint8_t* end = engine().parse_string(reinterpret_cast<const std::uint8_t*>(quoted.data()) + 1, start, false);
+  const std::uint8_t* end =
+      engine().parse_string(reinterpret_cast<const std::uint8_t*>(quoted.data()) + 1, start, false);
   if (end != nullptr) out.resize(out.size() + (end - start));
   return end != nullptr;
 }

@@ -154,7 +154,8 @@ std::size_t Window::values_size(bool in_array) {
 
 Chunk Window::take_chunk(Chunk::Layout layout) {
   Chunk chunk{.first_line = line_, .layout = layout};
-  const std::size_t size = layout == Chunk::Layout::lines ? lines_size() : values_size(layout != Chunk::Layout::sequence);
+  const std::size_t size =
+      layout == Chunk::Layout::lines ? lines_size() : values_size(layout != Chunk::Layout::sequence);
   const bool starts_buffer = at_ == 0;
   const std::string_view text = held().substr(0, size);
   advance(size);

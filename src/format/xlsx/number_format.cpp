@@ -73,7 +73,8 @@ bool is_as_shown(std::string_view text) {
   const std::size_t point = text.find('.');
   const std::string_view whole = text.substr(0, point);
   if (!is_digits(whole) || (whole.size() > 1 && whole[0] == '0')) return false;
-  return point == text.npos || (text.size() <= excel_digits + 1 && is_digits(text.substr(point + 1)) && text.back() != '0');
+  return point == text.npos ||
+         (text.size() <= excel_digits + 1 && is_digits(text.substr(point + 1)) && text.back() != '0');
 }
 
 std::string padded(std::string_view digits, std::string padding) {
@@ -89,14 +90,15 @@ std::string spell_duration(std::int64_t milliseconds) {
   std::array<char, spelling_room> room;
   const std::int64_t size = std::abs(milliseconds);
   char* end = spell_time(room.data(), size / 1000 % 3600, size % 1000 * 1'000'000);
-  return fmt::format("{}{:02}{}", milliseconds < 0 ? "-" : "", size / 3'600'000, std::string_view(room.data() + 2, end));
+  return fmt::format("{}{:02}{}", milliseconds < 0 ? "-" : "", size / 3'600'000,
+                     std::string_view(room.data() + 2, end));
 }
 
 /// Nothing for a day that Excel cannot show, or that never was.
 std::optional<std::string> spell_moment(std::int64_t milliseconds, bool with_time, bool counts_from_1904) {
   constexpr std::int64_t day_zero_1900 = -25569;  // 1899-12-30, in days since 1970.
   constexpr std::int64_t day_zero_1904 = -24107;
-  constexpr std::int64_t last_day = 2932896;  // 9999-12-31
+  constexpr std::int64_t last_day = 2932896;   // 9999-12-31
   constexpr std::int64_t false_leap_day = 60;  // Excel takes 1900 for a leap year.
   const std::int64_t serial = milliseconds / milliseconds_a_day;
   const std::int64_t time = milliseconds % milliseconds_a_day;
@@ -118,7 +120,7 @@ NumberFormat NumberFormat::built_in(std::uint64_t id) {
   // From 27 on they are East Asian and Thai, and a few are dates in one language and times in another.
   if (within(18, 21) || within(45, 47) || within(32, 33) || within(75, 80)) return {Kind::time};
   if (within(14, 17) || within(27, 36) || within(50, 58) || within(71, 81)) return {Kind::date};
-  return {};
+  return {.is_text = id == 49};
 }
 
 NumberFormat NumberFormat::of_code(std::string_view code) {
@@ -131,7 +133,8 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
   if (has("ymd") && !has_digits) return {Kind::date};
   const bool pads = std::ranges::count(section.symbols, '0') > 1 && !has(".") &&
                     section.shown.find_first_not_of("0-./ ") == std::string::npos;
-  return pads ? NumberFormat{Kind::padded, std::string(trim(section.shown))} : NumberFormat{};
+  return pads ? NumberFormat{.kind = Kind::padded, .padding = std::string(trim(section.shown))}
+              : NumberFormat{.is_text = section.symbols == "@"};
 }
 
 std::optional<CellKind> spell_number(std::string& text, const NumberFormat& format, bool counts_from_1904) {

@@ -17,7 +17,8 @@ struct NumberFormat {
   static NumberFormat of_code(std::string_view code);
 
   Kind kind = Kind::number;
-  std::string padding;  ///< A zero for each digit, and what stands between them: "00000-0000".
+  bool is_text = false;  ///< The cell was marked as text on purpose.
+  std::string padding;   ///< A zero for each digit, and what stands between them: "00000-0000".
 };
 
 /// Replaces a stored number by the value that it stands for, and returns its kind; nothing if it is no number.

@@ -104,6 +104,8 @@ void SheetParser::end_cell() {
 }
 
 void SheetParser::interpret(Value& value) const {
+  // Numbers become text in a sheet by accident, through pasting and importing.
+  value.kind = format_->is_text ? CellKind::string : CellKind::untyped;
   if (type_.empty() || type_ == "n") {
     const std::optional<CellKind> kind = spell_number(value.text, *format_, workbook_.counts_from_1904);
     value.kind = kind.value_or(CellKind::string);

@@ -20,9 +20,12 @@ namespace {
 
 constexpr std::size_t most_shared_bytes = std::size_t{1} << 30;
 
+bool is_true(std::string_view flag) { return flag == "1" || flag == "true"; }
+
 /// Parses a whole part. `start` may return where the element's text should go.
-void parse(std::unique_ptr<Input> part, const std::function<std::string*(std::string_view, const Attributes&)>& start,
-           const std::function<void(std::string_view)>& end = [](std::string_view) {}) {
+void parse(
+    std::unique_ptr<Input> part, const std::function<std::string*(std::string_view, const Attributes&)>& start,
+    const std::function<void(std::string_view)>& end = [](std::string_view) {}) {
   struct Parser final : XmlParser {
     using XmlParser::run;
     using XmlParser::XmlParser;
@@ -113,12 +116,13 @@ std::unique_ptr<Input> Workbook::open_part(std::string_view path) const {
 void Workbook::read_sheets(const std::string& path) {
   const Relationships parts = relationships_of(*this, path);
   parse(open_part(path), [&](std::string_view name, const Attributes& attributes) {
-    if (name == "workbookPr") counts_from_1904 |= attributes["date1904"] == "1" || attributes["date1904"] == "true";
+    if (name == "workbookPr") counts_from_1904 |= is_true(attributes["date1904"]);
     if (name != "sheet") return nullptr;
     const auto part = parts.find(attributes["id"]);
     const bool has_cells = part != parts.end() && part->second.type == "worksheet";
     const bool hidden = attributes["state"] == "hidden" || attributes["state"] == "veryHidden";
-    if (part == parts.end() && !hidden) throw damaged(fmt::format("the sheet {} is missing", excerpt(attributes["name"])));
+    if (part == parts.end() && !hidden)
+      throw damaged(fmt::format("the sheet {} is missing", excerpt(attributes["name"])));
     sheets.push_back({std::string(attributes["name"]), has_cells ? part->second.part : "", hidden});
     unescape(sheets.back().name);
     return nullptr;
@@ -139,6 +143,7 @@ void Workbook::read_styles(const std::string& path) {
         if (name == "numFmt" && list == "numFmts") custom[id] = NumberFormat::of_code(attributes["formatCode"]);
         if (name == "xf" && list == "cellXfs") {
           formats_.push_back(custom.contains(id) ? custom[id] : NumberFormat::built_in(id));
+          formats_.back().is_text |= is_true(attributes["quotePrefix"]);
         }
         return nullptr;
       },
@@ -163,9 +168,10 @@ void Workbook::read_shared_strings(const std::string& path) {
         strings_ += std::exchange(text, {});
         string_starts_.push_back(strings_.size());
         if (strings_.size() + string_starts_.size() * sizeof(std::uint32_t) > most_shared_bytes) {
-          throw Error(Fault::bad_file, "xlsx.too_large",
-                      fmt::format("The workbook's text is larger than the limit of {}.", human_bytes(most_shared_bytes)),
-                      "Ask the sender for CSV, or for several smaller workbooks.");
+          throw Error(
+              Fault::bad_file, "xlsx.too_large",
+              fmt::format("The workbook's text is larger than the limit of {}.", human_bytes(most_shared_bytes)),
+              "Ask the sender for CSV, or for several smaller workbooks.");
         }
       });
 }

@@ -28,7 +28,8 @@ constexpr std::size_t batch_bad_rows = 1024;
 const Sheet& find_sheet(const xlsx::Workbook& workbook, const std::string& wanted) {
   const auto& sheets = workbook.sheets;
   // Excel keeps names distinct whatever their case.
-  const auto named = std::ranges::find(sheets, ascii_lower(wanted), [](auto& sheet) { return ascii_lower(sheet.name); });
+  const auto named =
+      std::ranges::find(sheets, ascii_lower(wanted), [](auto& sheet) { return ascii_lower(sheet.name); });
   const std::uint64_t number = named != sheets.end() ? named - sheets.begin() + 1 : parse_unsigned(wanted).value_or(0);
   if (number >= 1 && number <= sheets.size() && !sheets[number - 1].part.empty()) return sheets[number - 1];
   std::vector<std::string> names;
@@ -40,32 +41,55 @@ const Sheet& find_sheet(const xlsx::Workbook& workbook, const std::string& wante
               suggest(wanted, names));
 }
 
-/// The one sheet with data, among the visible ones if any of those has data; null if there is none at all.
-const Sheet* only_sheet(const xlsx::Workbook& workbook, std::vector<Notice>& notices) {
-  static constexpr std::size_t most_names = 10;
-  std::vector<const Sheet*> visible;
-  std::vector<const Sheet*> hidden;
-  for (const Sheet& sheet : workbook.sheets) {
-    if (sheet.part.empty() || visible.size() == most_names) continue;
-    if (workbook.sheets.size() == 1 || xlsx::SheetParser(workbook, sheet).next()) {
-      (sheet.hidden ? hidden : visible).push_back(&sheet);
+enum class Holds { nothing, notes, table };
+
+/// Notes are a few lines of text in one column.
+Holds contents_of(const xlsx::Workbook& workbook, const Sheet& sheet) {
+  constexpr std::size_t most_lines_of_notes = 20;
+  xlsx::SheetParser parser(workbook, sheet);
+  std::size_t lines = 0;
+  while (const std::optional<Row> row = parser.next()) {
+    if (row->values.size() > 1 || row->values[0].kind == CellKind::literal || ++lines > most_lines_of_notes) {
+      return Holds::table;
     }
   }
-  const auto listed = [](const std::vector<const Sheet*>& sheets) {
-    std::vector<std::string> names;
-    for (const Sheet* sheet : sheets | std::views::take(most_names)) names.push_back(excerpt(sheet->name));
-    return fmt::to_string(fmt::join(names, ", "));
-  };
-  if (visible.empty()) std::swap(visible, hidden);
-  if (visible.size() > 1) {
+  return lines == 0 ? Holds::nothing : Holds::notes;
+}
+
+std::string listed(std::span<const Sheet* const> sheets) {
+  constexpr std::size_t most_names = 10;
+  std::vector<std::string> names;
+  for (const Sheet* sheet : sheets | std::views::take(most_names)) names.push_back(excerpt(sheet->name));
+  if (sheets.size() > most_names) names.emplace_back("and more");
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+/// The first visible sheet with data, if no table can be lost by choosing it; null if no sheet has data.
+const Sheet* only_sheet(const xlsx::Workbook& workbook, std::vector<Notice>& notices) {
+  if (workbook.sheets.size() == 1 && !workbook.sheets[0].part.empty()) return workbook.sheets.data();
+  std::vector<const Sheet*> visible;
+  std::vector<const Sheet*> skipped;
+  std::vector<Holds> holds;
+  for (const Sheet& sheet : workbook.sheets) {
+    const Holds contents = sheet.part.empty() ? Holds::nothing : contents_of(workbook, sheet);
+    if (contents == Holds::nothing) continue;
+    (sheet.hidden ? skipped : visible).push_back(&sheet);
+    if (!sheet.hidden) holds.push_back(contents);
+  }
+  const bool notes_follow = !holds.empty() && holds[0] == Holds::table && std::ranges::count(holds, Holds::table) == 1;
+  if (visible.empty()) std::swap(visible, skipped);
+  if (visible.empty()) return nullptr;
+  if (visible.size() > 1 && !notes_follow) {
     throw Error(Fault::bad_file, "xlsx.several_sheets", fmt::format("Several sheets hold data: {}.", listed(visible)),
                 "Set read.sheet to the name or number of the one to read, in a task for each.");
   }
-  if (!hidden.empty()) {
-    notices.push_back({"xlsx.hidden_skipped",
-                       fmt::format("Skipped hidden sheets, which read.sheet can choose: {}.", listed(hidden))});
+  skipped.insert(skipped.begin(), visible.begin() + 1, visible.end());
+  if (!skipped.empty()) {
+    notices.push_back({"xlsx.sheets_skipped", fmt::format("Skipped sheets that are hidden or hold only notes, which "
+                                                          "read.sheet can choose: {}.",
+                                                          listed(skipped))});
   }
-  return visible.empty() ? nullptr : visible.front();
+  return visible.front();
 }
 
 std::vector<std::string> cells_of(const Row& row, std::size_t width) {
@@ -133,7 +157,8 @@ class XlsxReader final : public Reader {
 
   void read_header() {
     has_rows(header_sample_rows);
-    const auto sampled = rows_ | std::views::take(rows_.size() - std::min<std::size_t>(options_.skip_footer, rows_.size()));
+    const auto sampled =
+        rows_ | std::views::take(rows_.size() - std::min<std::size_t>(options_.skip_footer, rows_.size()));
     std::size_t width = options_.names.size();
     for (const Row& row : sampled) width = std::max(width, row.values.back().column + 1);
     std::vector<SampleRow> sample;
