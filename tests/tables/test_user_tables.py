@@ -83,6 +83,15 @@ def test_a_broken_constraint_fails_its_file_alone(dwh):
     assert dwh.column("select id from sales.orders order by id") == [1, 3, 6]
 
 
+@pytest.mark.parametrize(("mode", "status"), [("incremental", 3), ("full", 1)])
+def test_postgres_names_the_line_that_breaks_a_constraint(pg, mode, status):
+    pg.make("note text, qty integer check (qty >= 0)")
+    pg.put("a.csv", "note,qty\nx,1\n")
+    pg.put("b.csv", "note,qty\n" + '"two\nlines",1\n' * 50_000 + "x,-1\nx,1\n")
+    error = pg.refusal({"source.mode": mode}, status=status)
+    assert (error["file"][-5:], error["line"]) == ("b.csv", 100_002)
+
+
 def test_defaults_fill_the_columns_that_a_file_lacks(dwh):
     dwh.make("id integer, state text not null default 'new', twice integer generated always as (id * 2) virtual")
     dwh.put("a.csv", "id\n1\n")

@@ -194,7 +194,7 @@ class Attempt {
     std::vector<std::int64_t> ids(files.size());
     for (const Arrival& arrival : arrivals_) ids[arrival.file] = arrival.id;
     Rejects rejects;
-    const Feed feed{shaper, files, ids, layout_, loaded_at_, rejects};
+    const Feed feed{shaper, files, ids, layout_, loaded_at_, rejects, shipment_.replaces_all};
     std::vector<std::int64_t> gone = removed_;
     gone.append_range(std::views::keys(replaced_));
     const bool has_old_rows = books_.table() && !layout_.lineage.empty();

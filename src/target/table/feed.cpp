@@ -82,6 +82,23 @@ Rows finish_batch(const Feed& feed, ShapedBatch batch, UnfitFiles& unfit_files) 
   return rows;
 }
 
+/// Reads the rows again to find the one that the warehouse has refused, and fails its file.
+void blame_row(const Feed& feed, Error refusal) {
+  std::uint64_t row = refusal.where.line - 1;
+  const std::unique_ptr<RowStream> stream = feed.shaper.rows();
+  while (std::optional<ShapedPiece> piece = stream->next()) {
+    const ShapedBatch batch = (*piece)();
+    if (row < batch.rows) {
+      Location where = batch.origin->locate(row);
+      where.column = std::move(refusal.where.column);
+      return feed.files[batch.file]->fail({Fault::bad_file, refusal.code, refusal.cause, refusal.remedy, where});
+    }
+    row -= batch.rows;
+  }
+  refusal.where.line = 0;
+  throw refusal;
+}
+
 }  // namespace
 
 bool Feed::insert_into(Session& session, const std::string& table, std::span<const CatalogColumn> columns,
@@ -102,8 +119,14 @@ bool Feed::insert_into(Session& session, const std::string& table, std::span<con
     };
     session.insert(table, columns, next, is_new);
     stream->finish();
-  } catch (const Error&) {
-    if (failures() == failed_before) throw;
+  } catch (Error& error) {
+    if (failures() == failed_before) {
+      // Among many files, halving finds all the bad ones in fewer passes than blaming each would take.
+      const bool is_last_try = all_or_nothing || failed_before + 1 == std::ssize(files);
+      if (!is_last_try) error.where.line = 0;
+      if (error.fault != Fault::refused || error.where.line == 0) throw;
+      blame_row(*this, error);
+    }
   }
   unfit_files.fail(files);
   return failures() == failed_before;

@@ -19,6 +19,7 @@ struct Feed {
   const Layout& layout;
   Instant loaded_at;
   Rejects& rejects;
+  bool all_or_nothing;
 
   /// Inserts the rows into `table`, whose `columns` are the layout's or text that is cast to them later. Returns
   /// false if that failed a file, which leaves the transaction fit only to be rolled back.

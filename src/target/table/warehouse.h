@@ -99,6 +99,7 @@ class Session {
   /// Runs one statement. Results may be text, bigint or boolean ("true" and "false").
   virtual void query(const std::string& sql, const std::function<void(Record)>& visit) = 0;
   /// `table` is quoted. `is_new` says that this transaction made it. What `source` throws passes through.
+  /// A refusal's `where.line`, if set, counts the rows that were sent.
   virtual void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
                       bool is_new) = 0;
 

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "store/store_kind.h"
+#include "target/table/sql.h"
 
 namespace landfall::postgres {
 namespace {
@@ -58,6 +59,13 @@ void verify_remote_servers(Keywords& keywords) {
       !std::filesystem::exists(expand_home("~/.postgresql/root.crt"), ignored)) {
     keywords["sslrootcert"] = "system";
   }
+}
+
+/// The number in a context such as "COPY orders, line 7", or 0.
+std::uint64_t copy_line(std::string_view context) {
+  constexpr std::string_view before = ", line ";
+  const std::size_t at = context.find(before, context.find("COPY "));
+  return at == std::string_view::npos ? 0 : to_integer(context.substr(at + before.size()));
 }
 
 void visit_rows(const PGresult* result, const std::function<void(Record)>& visit) {
@@ -171,7 +179,7 @@ Error Link::translate(const PGresult* result) const {
   if (is_one_of({"40", "55P03"})) return {Fault::transient, "warehouse.busy", cause, "Run again."};
   if (is_one_of({"22", "23", "27", "44", "54", "P0", "428C9", "42P10"})) {
     return {Fault::refused, "warehouse.refused", cause, "Correct the data, or change the table so that it fits.",
-            {.column = field(PG_DIAG_COLUMN_NAME)}};
+            {.line = copy_line(field(PG_DIAG_CONTEXT)), .column = field(PG_DIAG_COLUMN_NAME)}};
   }
   return {Fault::fatal, state == "42703" ? "warehouse.no_such_column" : "warehouse.failed", cause,
           "Remove the cause that PostgreSQL names, then try again."};
