@@ -103,7 +103,7 @@ class DuckSession final : public Session {
 
   void query(const std::string& sql, const std::function<void(Record)>& visit) override {
     if (sql == "COMMIT") {
-      for (const std::string& name : temporaries_) execute("DROP TABLE temp." + name);
+      for (const std::string& name : temporaries_) execute("DROP TABLE temp.main." + name);
     }
     if (sql == "COMMIT" || sql == "ROLLBACK") {
       in_transaction_ = false;
@@ -143,8 +143,14 @@ class DuckSession final : public Session {
     const std::optional<std::string> comment = comment_on(name);
     if (!comment) return std::nullopt;
     CatalogTable table{.identity = identity_in(*comment)};
-    const std::string sql = fmt::format("SELECT name, type, \"notnull\", dflt_value FROM pragma_table_info({})",
-                                        literal(qualified(name)));
+    // duckdb_columns() first binds every view there is; the quick pragma misreads a quote within a name.
+    const std::string sql =
+        (database_.catalog() + name.schema + name.table).contains('"')
+            ? fmt::format("SELECT column_name, data_type, NOT is_nullable, column_default FROM duckdb_columns() "
+                          "WHERE {} ORDER BY column_index",
+                          is_table(name))
+            : fmt::format("SELECT name, type, \"notnull\", dflt_value FROM pragma_table_info({})",
+                          literal(qualified(name)));
     query(sql, [&](Record record) {
       CatalogColumn& column = table.columns.emplace_back(column_of_type(std::string(record[1])));
       column.name = record[0];
