@@ -115,6 +115,8 @@ bool Database::open(const std::filesystem::path& path, const DatabaseSettings& s
   set("autoinstall_known_extensions", "false");
   set("threads", std::to_string(settings.threads));
   set("preserve_insertion_order", settings.for_user ? "true" : "false");
+  // Each thread compresses a row group as soon as it is full, while it is in cache, and uses the memory again.
+  set("write_buffer_row_group_count", "1");
   set("temp_directory", Spool::folder() / ("duckdb-" + fingerprint(path.native())));
   if (settings.memory_limit != 0) set("memory_limit", fmt::format("{}B", settings.memory_limit));
 
