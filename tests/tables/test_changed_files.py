@@ -98,7 +98,10 @@ def test_rejected_rows_are_kept_raw(dwh):
     assert report["rows"] == {"read": 4, "loaded": 2, "rejected": 2}
     assert dwh.column("select _row from sales.orders order by id") == [1, 4]
     rows = dwh.query("select _file, _row, line, column_name, raw from sales.orders__rejected order by _row")
-    assert [tuple(row.values()) for row in rows] == [("a.csv", 2, 3, "qty", "2,many"), ("a.csv", 3, 4, "", "3,6,7\ufffd00")]
+    assert [tuple(row.values()) for row in rows] == [
+        ("a.csv", 2, 3, "qty", "2,many"),
+        ("a.csv", 3, 4, "", "3,6,7\ufffd00"),
+    ]
     dwh.put("a.csv", "id,qty\n1,5\n2,9\n3,6\n4,8\n")
     dwh.load()
     assert dwh.query("select * from sales.orders__rejected") == []

@@ -37,7 +37,9 @@ def test_decimals_text_and_nulls_of_every_size(dwh):
     names = [f"d{precision}_{scale}" for precision, scale in shapes]
     spell = lambda value: "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)  # noqa: E731
     dwh.put("a.csv", "\n".join([",".join(["n", *names, "s"]), *(",".join(map(spell, row)) for row in rows)]))
-    dwh.load({"read.columns": {name: "decimal({},{})".format(*shape) for name, shape in zip(names, shapes, strict=True)}})
+    dwh.load(
+        {"read.columns": {name: "decimal({},{})".format(*shape) for name, shape in zip(names, shapes, strict=True)}}
+    )
     assert dwh.tuples() == rows
 
 

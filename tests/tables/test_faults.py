@@ -4,7 +4,6 @@ import json
 import select
 import signal
 import socket
-
 import threading
 from dataclasses import replace
 
@@ -50,7 +49,10 @@ class CommitSaboteur:
 
     def accept(self):
         for _ in range(2):
-            with self.listener.accept()[0] as client, socket.create_connection(("127.0.0.1", self.server_port)) as server:
+            with (
+                self.listener.accept()[0] as client,
+                socket.create_connection(("127.0.0.1", self.server_port)) as server,
+            ):
                 self.relay(client, server)
 
     def relay(self, client, server):
@@ -89,7 +91,9 @@ def test_a_connection_cut_while_rows_flow(pg, proxy):
     pg.workspace.connection("dwh", replace(pg.server, port=link.port).settings)
     pg.load()
     assert link.mishaps == 1
-    assert pg.query("select count(*) as n, count(distinct id) as ids from sales.orders") == [{"n": 100_000, "ids": 100_000}]
+    assert pg.query("select count(*) as n, count(distinct id) as ids from sales.orders") == [
+        {"n": 100_000, "ids": 100_000}
+    ]
 
 
 def test_a_server_that_is_down(pg):
@@ -99,7 +103,8 @@ def test_a_server_that_is_down(pg):
 
 
 @pytest.mark.parametrize(
-    ("password", "code"), [("hunter2", "postgres.login_failed"), ("x@hunter2", None), ("x/hunter2", None), ("%hunter2", None)]
+    ("password", "code"),
+    [("hunter2", "postgres.login_failed"), ("x@hunter2", None), ("x/hunter2", None), ("%hunter2", None)],
 )
 def test_a_wrong_password_is_never_shown(pg, password, code):
     pg.workspace.connection("dwh", replace(pg.server, password=password).settings)

@@ -97,6 +97,6 @@ def test_the_table_matches_the_model(dwh, policy, seed):
         failed = {os.path.basename(error["file"]) for error in report["errors"] if error.get("file")}
         assert failed == model.run(files), (step, report)
         rows = dwh.query("select * from sales.orders") if dwh.exists() else []
-        assert Counter(
-            (row["_file"], row["_row"], row["id"], row["rev"], row["qty"]) for row in rows
-        ) == Counter((file.name, number, *row) for file, number, row in model.table), step
+        assert Counter((row["_file"], row["_row"], row["id"], row["rev"], row["qty"]) for row in rows) == Counter(
+            (file.name, number, *row) for file, number, row in model.table
+        ), step

@@ -15,7 +15,14 @@ def test_values_are_exact_and_json_stays_valid(dwh):
     (row,) = result["rows"] if isinstance(result, dict) else result
     values = list(row.values()) if isinstance(row, dict) else row
     assert values[4].lower() == "nan"
-    assert values[:4] + values[5:] == [Decimal("1234567890123456789012345.6"), True, None, "", "2024-01-02 01:00:00+00", {"a": 1}]
+    assert values[:4] + values[5:] == [
+        Decimal("1234567890123456789012345.6"),
+        True,
+        None,
+        "",
+        "2024-01-02 01:00:00+00",
+        {"a": 1},
+    ]
 
 
 def test_many_rows_keep_their_order(dwh):

@@ -63,7 +63,11 @@ def test_nor_in_types_that_only_postgres_has(pg, sql_type, good, bad):
 def test_domains_enums_and_unbounded_numerics(pg):
     pg.query("create domain tiny as smallint check (value > 0); create type mood as enum ('up', 'down')")
     pg.make("n tiny, m mood, x numeric")
-    for name, row in [("a", "1,up,5"), ("b", "2,down,0.123456789012345678901234567890123456"), ("c", "3,up," + "9" * 38)]:
+    for name, row in [
+        ("a", "1,up,5"),
+        ("b", "2,down,0.123456789012345678901234567890123456"),
+        ("c", "3,up," + "9" * 38),
+    ]:
         pg.put(f"{name}.csv", f"n,m,x\n{row}\n")
         pg.load()
     assert pg.tuples() == [
@@ -76,7 +80,14 @@ def test_domains_enums_and_unbounded_numerics(pg):
 
 def test_a_broken_constraint_fails_its_file_alone(dwh):
     dwh.make("id integer primary key, qty integer check (qty >= 0), ref uuid")
-    for name, row in [("a", "1,1,"), ("b", "2,-1,"), ("c", "3,1,"), ("d", "1,1,"), ("e", "5,1,nonsense"), ("f", "6,1,")]:
+    for name, row in [
+        ("a", "1,1,"),
+        ("b", "2,-1,"),
+        ("c", "3,1,"),
+        ("d", "1,1,"),
+        ("e", "5,1,nonsense"),
+        ("f", "6,1,"),
+    ]:
         dwh.put(f"{name}.csv", f"id,qty,ref\n{row}\n")
     errors = dwh.load(status=3)["errors"]
     assert sorted(error["file"][-5:] for error in errors) == ["b.csv", "d.csv", "e.csv"]

@@ -19,12 +19,24 @@ using Shape = std::vector<std::pair<const char*, TypeKind>>;
 using enum TypeKind;
 
 const Shape tables_shape = {{"table_name", text}, {"format", bigint}, {"identity", text}, {"next_load_id", bigint}};
-const Shape files_shape = {
-    {"table_name", text},      {"load_id", bigint},        {"is_current", boolean},   {"place", text},
-    {"name", text},            {"version", text},          {"digest", text},          {"trust", text},
-    {"bytes", bigint},         {"rows_loaded", bigint},    {"rows_rejected", bigint}, {"modified", timestamptz},
-    {"path_date", timestamptz}, {"tie_time", timestamptz}, {"loaded_at", timestamptz}, {"run", text},
-    {"task", text},            {"source", text}};
+const Shape files_shape = {{"table_name", text},
+                           {"load_id", bigint},
+                           {"is_current", boolean},
+                           {"place", text},
+                           {"name", text},
+                           {"version", text},
+                           {"digest", text},
+                           {"trust", text},
+                           {"bytes", bigint},
+                           {"rows_loaded", bigint},
+                           {"rows_rejected", bigint},
+                           {"modified", timestamptz},
+                           {"path_date", timestamptz},
+                           {"tie_time", timestamptz},
+                           {"loaded_at", timestamptz},
+                           {"run", text},
+                           {"task", text},
+                           {"source", text}};
 const Shape columns_shape = {{"table_name", text}, {"column_name", text}, {"source_name", text},
                              {"source_key", text}, {"made_as", text},     {"has_values", boolean}};
 const Shape notes_shape = {{"table_name", text}, {"note", text}, {"content", text}};
@@ -113,8 +125,9 @@ bool Books::describes_table(const std::string& identity) const {
   }
   // Where rows never had a load id, any rows may be the old ones.
   return session_
-      .value(fmt::format("SELECT 'yes' FROM {} WHERE NOT EXISTS (SELECT 1 FROM {} WHERE {} AND column_name = '_load_id') LIMIT 1",
-                         table, own_table("columns"), of_this_table()))
+      .value(fmt::format(
+          "SELECT 'yes' FROM {} WHERE NOT EXISTS (SELECT 1 FROM {} WHERE {} AND column_name = '_load_id') LIMIT 1",
+          table, own_table("columns"), of_this_table()))
       .has_value();
 }
 

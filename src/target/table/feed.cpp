@@ -21,9 +21,9 @@ class UnfitFiles {
     const std::uint64_t row = batch.first_row + unfit.row;
     const std::scoped_lock lock(mutex_);
     if (const auto found = by_file_.find(batch.file); found != by_file_.end() && found->second.first <= row) return;
-    by_file_.insert_or_assign(batch.file, std::pair(row, Error(Fault::bad_file, "table.value_does_not_fit",
-                                                               std::move(unfit.cause), std::move(unfit.remedy),
-                                                               std::move(where))));
+    by_file_.insert_or_assign(batch.file,
+                              std::pair(row, Error(Fault::bad_file, "table.value_does_not_fit", std::move(unfit.cause),
+                                                   std::move(unfit.remedy), std::move(where))));
   }
 
   bool any() {
@@ -113,9 +113,7 @@ bool Feed::insert_into(Session& session, const std::string& table, std::span<con
     const auto next = [&]() -> std::optional<RowsPiece> {
       std::optional<ShapedPiece> piece = stream->next();
       if (!piece) return std::nullopt;
-      return [&, piece = std::move(*piece)]() mutable {
-        return finish_batch(*this, piece(), unfit_files);
-      };
+      return [&, piece = std::move(*piece)]() mutable { return finish_batch(*this, piece(), unfit_files); };
     };
     session.insert(table, columns, next, is_new);
     stream->finish();

@@ -125,9 +125,11 @@ bool find_keys(Layout& layout, const TargetOptions& options, const Shaper& shape
       for (const LayoutColumn& column : layout.columns) {
         if (shaper.has_column(file, column.target.key)) known.push_back(column.column.name);
       }
-      files[file]->fail({Fault::bad_file, "table.missing_key",
+      files[file]->fail({Fault::bad_file,
+                         "table.missing_key",
                          fmt::format("The file has no column {}, which {} names.", excerpt(name), setting),
-                         fmt::format("Correct the file or the setting. {}", suggest(name, known)), {.column = name}});
+                         fmt::format("Correct the file or the setting. {}", suggest(name, known)),
+                         {.column = name}});
       all_good = false;
     }
     return index;
@@ -244,7 +246,8 @@ void apply_layout(Session& session, const Task& task, const TableName& name, Boo
   for (const LayoutColumn& column : layout.columns) {
     if (column.target.is_users && !bindings.contains(column.column.name)) continue;
     bindings[column.column.name] = {column.column.name, column.target.source_name, column.target.key,
-                                    column.target.is_users ? "" : type_name(column.column.type), column.target.has_values};
+                                    column.target.is_users ? "" : type_name(column.column.type),
+                                    column.target.has_values};
   }
   if (!layout.lineage.empty()) bindings["_load_id"] = {.column = "_load_id", .type = "bigint", .has_values = true};
   const bool is_same = bindings.size() == stored.size() && std::ranges::all_of(stored, [&](const Binding& binding) {

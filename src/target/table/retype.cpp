@@ -40,14 +40,21 @@ std::string exact_spellings(Type type) {
   constexpr std::string_view day = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
   constexpr std::string_view clock = "[T ][0-9]{2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?";
   switch (type.kind) {
-    case boolean: return "true|false|True|False|TRUE|FALSE";
+    case boolean:
+      return "true|false|True|False|TRUE|FALSE";
     case bigint:
-    case decimal: return fmt::format("{}([.][0-9]{{0,{}}}0*)?", whole, type.scale);
-    case real: return "-?(0|[1-9][0-9]{0,14}|(0[.]0*[0-9]{1,15}|[1-9][0-9.]{1,15})0*)([eE][-+]?[0-9]{1,2})?";
-    case date: return std::string(day);
-    case timestamp: return fmt::format("{}({})?", day, clock);
-    case timestamptz: return fmt::format("{}{}(Z|[-+][0-9]{{2}}(:?[0-9]{{2}})?)", day, clock);
-    default: return "";
+    case decimal:
+      return fmt::format("{}([.][0-9]{{0,{}}}0*)?", whole, type.scale);
+    case real:
+      return "-?(0|[1-9][0-9]{0,14}|(0[.]0*[0-9]{1,15}|[1-9][0-9.]{1,15})0*)([eE][-+]?[0-9]{1,2})?";
+    case date:
+      return std::string(day);
+    case timestamp:
+      return fmt::format("{}({})?", day, clock);
+    case timestamptz:
+      return fmt::format("{}{}(Z|[-+][0-9]{{2}}(:?[0-9]{{2}})?)", day, clock);
+    default:
+      return "";
   }
 }
 
@@ -65,12 +72,15 @@ std::string spoiled(const Session& session, const Task& task, const TypeChange& 
 }
 
 Error cannot_change(const Task& task, const TableName& name, const TypeChange& change, std::string_view reason) {
-  std::string cause = fmt::format("Column {} of {}.{} cannot change from {} to {}. {}", excerpt(change.from.name),
-                                  name.schema, name.table, type_name(change.from.type), type_name(change.to.type),
-                                  reason);
+  std::string cause =
+      fmt::format("Column {} of {}.{} cannot change from {} to {}. {}", excerpt(change.from.name), name.schema,
+                  name.table, type_name(change.from.type), type_name(change.to.type), reason);
   if (!change.declared) {
-    return {Fault::refused, "table.cannot_widen", std::move(cause),
-            "Change the column's type in the warehouse yourself, then run again.", {.column = change.from.name}};
+    return {Fault::refused,
+            "table.cannot_widen",
+            std::move(cause),
+            "Change the column's type in the warehouse yourself, then run again.",
+            {.column = change.from.name}};
   }
   Error error = task.error_at("read.columns", std::move(cause),
                               "Nothing was changed. Give a type in read.columns that holds the column's values, or "

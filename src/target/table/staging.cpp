@@ -29,7 +29,8 @@ std::string Staging::column(std::size_t index, std::string_view prefix) const {
 }
 
 std::string Staging::key_list() const {
-  return fmt::format("{}", fmt::join(layout_.keys | std::views::transform([&](auto key) { return column(key); }), ", "));
+  return fmt::format("{}",
+                     fmt::join(layout_.keys | std::views::transform([&](auto key) { return column(key); }), ", "));
 }
 
 std::string Staging::ordered_time(std::string_view prefix) const {
@@ -78,8 +79,8 @@ std::map<std::int64_t, std::uint64_t> Staging::find_vanished(const std::map<std:
   // A column that the old rows could not have had is no sign that they are gone.
   std::vector<std::string> compared = {"_landfall_successor"};
   for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
-    const bool counts = layout_.keys.empty() ? layout_.columns[index].had_values
-                                             : std::ranges::contains(layout_.keys, index);
+    const bool counts =
+        layout_.keys.empty() ? layout_.columns[index].had_values : std::ranges::contains(layout_.keys, index);
     if (counts) compared.push_back(column(index));
   }
   // Among equal rows the new ones come first and count down, so an old one counts above zero only if it is spare.
@@ -125,10 +126,10 @@ void Staging::archive_vanished(Instant replaced_at) {
   }
   change_types(session_, task_, archive, changes, "");
   session_.measure("_landfall_vanished", "_load_id, _row");
-  session_.execute(fmt::format(
-      "INSERT INTO {} ({}, _replaced_at) SELECT {}, CAST('{}' AS timestamptz) FROM {} t "
-      "WHERE EXISTS (SELECT 1 FROM _landfall_vanished v WHERE v._load_id = t._load_id AND v._row = t._row)",
-      archive_table, name_list(columns), fmt::join(values, ", "), iso_time(replaced_at), table_));
+  session_.execute(
+      fmt::format("INSERT INTO {} ({}, _replaced_at) SELECT {}, CAST('{}' AS timestamptz) FROM {} t "
+                  "WHERE EXISTS (SELECT 1 FROM _landfall_vanished v WHERE v._load_id = t._load_id AND v._row = t._row)",
+                  archive_table, name_list(columns), fmt::join(values, ", "), iso_time(replaced_at), table_));
 }
 
 void Staging::rank_within_shipment() {
@@ -190,9 +191,8 @@ void Staging::contest_table_rows(const Books& books) {
   session_.execute("INSERT INTO _landfall_beaten SELECT _load_id, _row FROM _landfall_met WHERE NOT wins");
   session_.measure("_landfall_beaten", "_load_id, _row");
   if (!session_.value("SELECT 'yes' FROM _landfall_met WHERE wins LIMIT 1")) return;
-  session_.execute(fmt::format(
-      "DELETE FROM {} t USING (SELECT * FROM _landfall_met s WHERE wins AND {}) m WHERE {}", table_,
-      is_hidden ? is_not_beaten : "true", fmt::join(found_again, " AND ")));
+  session_.execute(fmt::format("DELETE FROM {} t USING (SELECT * FROM _landfall_met s WHERE wins AND {}) m WHERE {}",
+                               table_, is_hidden ? is_not_beaten : "true", fmt::join(found_again, " AND ")));
 }
 
 void Staging::land(const Books& books) {

@@ -27,17 +27,18 @@ std::unique_ptr<Warehouse> open_warehouse(const Connection& connection, Notices&
 }
 
 void check_names(const Task& task) {
-  for (const auto& [key, name] : {std::pair{"target.schema", &task.target.schema}, {"target.table", &task.target.table}}) {
+  for (const auto& [key, name] :
+       {std::pair{"target.schema", &task.target.schema}, {"target.table", &task.target.table}}) {
     if (to_stored(*name) != *name) {
       throw task.error_at(key, fmt::format("{} is not valid text.", excerpt(*name)), "Choose another name.");
     }
   }
   const std::string table = ascii_lower(task.target.table);
   if (table.starts_with("_landfall_") || table.ends_with("__replaced") || table.ends_with("__rejected")) {
-    throw task.error_at("target.table",
-                        fmt::format("{} has the form of the names that landfall keeps for its own tables.",
-                                    excerpt(task.target.table)),
-                        "Choose one that neither starts with _landfall_ nor ends with __replaced or __rejected.");
+    throw task.error_at(
+        "target.table",
+        fmt::format("{} has the form of the names that landfall keeps for its own tables.", excerpt(task.target.table)),
+        "Choose one that neither starts with _landfall_ nor ends with __replaced or __rejected.");
   }
 }
 

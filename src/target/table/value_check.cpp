@@ -92,7 +92,7 @@ std::optional<UnfitValue> find_unfit(const Column& values, std::size_t rows, con
   for (std::size_t row = 0; column.limits.not_null && row < rows; ++row) {
     if (std::visit([&](const auto& typed) { return typed.is_null(row); }, values)) {
       return UnfitValue{row, "The row has no value here, and the table's column is NOT NULL.",
-                    "Correct the file, or drop the constraint."};
+                        "Correct the file, or drop the constraint."};
     }
   }
   return first;

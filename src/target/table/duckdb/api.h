@@ -58,7 +58,8 @@ class Function<Return(Arguments...)> {
   Return (*call_)(Arguments...);
 };
 
-#define LANDFALL_DUCKDB(name, ...) Function<__VA_ARGS__> name{"duckdb_" #name}
+#define LANDFALL_DUCKDB(name, ...) \
+  Function<__VA_ARGS__> name { "duckdb_" #name }
 
 struct Api {
   LANDFALL_DUCKDB(create_config, int(Handle*));

@@ -197,7 +197,8 @@ QueryResult Database::run_script(const std::string& sql) {
     const TypeId type = api().column_type(&last.raw, column);
     const bool is_nested = type == list || type == structure || type == map || type == array;
     const bool is_number = (type >= boolean && type <= real) || type == hugeint || type == uhugeint || type == decimal;
-    result.columns.push_back({api().column_name(&last.raw, column), is_nested || is_number || is_json(last.raw, column)});
+    result.columns.push_back(
+        {api().column_name(&last.raw, column), is_nested || is_number || is_json(last.raw, column)});
     casts.push_back(fmt::format("CAST({}(c{}) AS VARCHAR)", is_nested ? "to_json" : "", column));
   }
   const auto keep = [&](Record record) { result.add(record); };

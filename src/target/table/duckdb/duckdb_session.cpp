@@ -120,8 +120,9 @@ class DuckSession final : public Session {
 
   void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
               bool /*is_new*/) override {
-    database_.query(fmt::format("INSERT INTO {} ({}) SELECT * FROM _landfall_scan()", table, name_list(columns)),
-                    [](Record) {}, scan_rows(columns, source, database_.threads()).get());
+    database_.query(
+        fmt::format("INSERT INTO {} ({}) SELECT * FROM _landfall_scan()", table, name_list(columns)), [](Record) {},
+        scan_rows(columns, source, database_.threads()).get());
   }
 
   // Whoever has a session has the whole file.
@@ -146,9 +147,10 @@ class DuckSession final : public Session {
     // duckdb_columns() first binds every view there is; the quick pragma misreads a quote within a name.
     const std::string sql =
         (database_.catalog() + name.schema + name.table).contains('"')
-            ? fmt::format("SELECT column_name, data_type, NOT is_nullable, column_default FROM duckdb_columns() "
-                          "WHERE {} ORDER BY column_index",
-                          is_table(name))
+            ? fmt::format(
+                  "SELECT column_name, data_type, NOT is_nullable, column_default FROM duckdb_columns() "
+                  "WHERE {} ORDER BY column_index",
+                  is_table(name))
             : fmt::format("SELECT name, type, \"notnull\", dflt_value FROM pragma_table_info({})",
                           literal(qualified(name)));
     query(sql, [&](Record record) {

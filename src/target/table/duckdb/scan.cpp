@@ -116,14 +116,22 @@ class RowsScan final : public Scan {
   Handle column_type(std::size_t column) override {
     const Type type = columns_[column].type;
     switch (type.kind) {
-      case TypeKind::boolean: return api().create_logical_type(TypeId::boolean);
-      case TypeKind::bigint: return api().create_logical_type(TypeId::bigint);
-      case TypeKind::decimal: return api().create_decimal_type(type.precision, type.scale);
-      case TypeKind::real: return api().create_logical_type(TypeId::real);
-      case TypeKind::date: return api().create_logical_type(TypeId::date);
-      case TypeKind::timestamp: return api().create_logical_type(TypeId::timestamp);
-      case TypeKind::timestamptz: return api().create_logical_type(TypeId::timestamptz);
-      default: return api().create_logical_type(TypeId::varchar);
+      case TypeKind::boolean:
+        return api().create_logical_type(TypeId::boolean);
+      case TypeKind::bigint:
+        return api().create_logical_type(TypeId::bigint);
+      case TypeKind::decimal:
+        return api().create_decimal_type(type.precision, type.scale);
+      case TypeKind::real:
+        return api().create_logical_type(TypeId::real);
+      case TypeKind::date:
+        return api().create_logical_type(TypeId::date);
+      case TypeKind::timestamp:
+        return api().create_logical_type(TypeId::timestamp);
+      case TypeKind::timestamptz:
+        return api().create_logical_type(TypeId::timestamptz);
+      default:
+        return api().create_logical_type(TypeId::varchar);
     }
   }
 

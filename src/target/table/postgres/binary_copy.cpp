@@ -20,18 +20,25 @@ enum class Form { boolean, int16, int32, int64, float32, numeric, date, timestam
 
 Form form_of(const CatalogColumn& column) {
   switch (column.type.kind) {
-    case TypeKind::boolean: return Form::boolean;
+    case TypeKind::boolean:
+      return Form::boolean;
     case TypeKind::bigint:
       if (column.limits.most == std::numeric_limits<std::int16_t>::max()) return Form::int16;
       return column.limits.most == std::numeric_limits<std::int32_t>::max() ? Form::int32 : Form::int64;
-    case TypeKind::decimal: return Form::numeric;
-    case TypeKind::real: return column.limits.single_precision ? Form::float32 : Form::int64;
-    case TypeKind::date: return Form::date;
+    case TypeKind::decimal:
+      return Form::numeric;
+    case TypeKind::real:
+      return column.limits.single_precision ? Form::float32 : Form::int64;
+    case TypeKind::date:
+      return Form::date;
     case TypeKind::timestamp:
-    case TypeKind::timestamptz: return Form::timestamp;
+    case TypeKind::timestamptz:
+      return Form::timestamp;
     // Of json and jsonb, only jsonb has an order.
-    case TypeKind::json: return column.comparable ? Form::jsonb : Form::text;
-    default: return Form::text;
+    case TypeKind::json:
+      return column.comparable ? Form::jsonb : Form::text;
+    default:
+      return Form::text;
   }
 }
 
@@ -85,14 +92,20 @@ char* put_decimal(char* out, __int128 value, int scale) {
 char* put_typed(char* out, Form form, const TypedColumn& column, std::size_t row) {
   if (column.is_null(row)) return put<std::int32_t>(out, -1);
   switch (form) {
-    case Form::boolean: return put_field(out, column.as<std::uint8_t>()[row]);
-    case Form::int16: return put_field(out, static_cast<std::int16_t>(column.as<std::int64_t>()[row]));
-    case Form::int32: return put_field(out, static_cast<std::int32_t>(column.as<std::int64_t>()[row]));
+    case Form::boolean:
+      return put_field(out, column.as<std::uint8_t>()[row]);
+    case Form::int16:
+      return put_field(out, static_cast<std::int16_t>(column.as<std::int64_t>()[row]));
+    case Form::int32:
+      return put_field(out, static_cast<std::int32_t>(column.as<std::int64_t>()[row]));
     case Form::float32:
       return put_field(out, std::bit_cast<std::uint32_t>(static_cast<float>(column.as<double>()[row])));
-    case Form::numeric: return put_decimal(out, column.as<__int128>()[row], column.type.scale);
-    case Form::date: return put_field(out, since_2000(column.as<std::int32_t>()[row], days_to_2000));
-    case Form::timestamp: return put_field(out, since_2000(column.as<std::int64_t>()[row], microseconds_to_2000));
+    case Form::numeric:
+      return put_decimal(out, column.as<__int128>()[row], column.type.scale);
+    case Form::date:
+      return put_field(out, since_2000(column.as<std::int32_t>()[row], days_to_2000));
+    case Form::timestamp:
+      return put_field(out, since_2000(column.as<std::int64_t>()[row], microseconds_to_2000));
     default: {
       std::int64_t bits = 0;  // Of a bigint or a double.
       std::memcpy(&bits, column.as<char>() + row * sizeof bits, sizeof bits);
@@ -135,7 +148,8 @@ Buffer encode_rows(const Rows& rows, std::span<const CatalogColumn> columns) {
     const Field& field = fields.emplace_back(form_of(columns[index]), std::get_if<TextColumn>(&values),
                                              std::get_if<TypedColumn>(&values));
     most_bytes += rows.count * (field.form == Form::numeric ? most_typed_bytes : 12);
-    for (std::size_t row = 0; field.text != nullptr && row < rows.count; ++row) most_bytes += field.text->cell(row).size;
+    for (std::size_t row = 0; field.text != nullptr && row < rows.count; ++row)
+      most_bytes += field.text->cell(row).size;
   }
   Buffer encoded;
   encoded.reserve(most_bytes);

@@ -95,17 +95,21 @@ void PostgresSettings::declare(Options& options) {
 
 Keywords keywords_of(const Connection& connection) {
   const auto settings = settings_of<PostgresSettings>(connection);
-  Keywords keywords = {{"application_name", "landfall"}, {"connect_timeout", "20"}, {"keepalives_idle", "60"},
-                       {"keepalives_interval", "10"},    {"keepalives_count", "6"}};
+  Keywords keywords = {{"application_name", "landfall"},
+                       {"connect_timeout", "20"},
+                       {"keepalives_idle", "60"},
+                       {"keepalives_interval", "10"},
+                       {"keepalives_count", "6"}};
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
       PQconninfoParse(settings.url.c_str(), nullptr), PQconninfoFree);
   for (const PQconninfoOption* option = parsed.get(); option != nullptr && option->keyword != nullptr; ++option) {
     if (option->val != nullptr) keywords[option->keyword] = option->val;
   }
   // A password with a bare @ or / spills into the host, the port or the database, which errors would then show.
-  const bool has_spilled = effective(keywords, "host", "PGHOST").find('@', 1) != std::string::npos ||
-                           effective(keywords, "port", "PGPORT").find_first_not_of("0123456789,") != std::string::npos ||
-                           (settings.url.contains("://") && effective(keywords, "dbname", "PGDATABASE").contains('@'));
+  const bool has_spilled =
+      effective(keywords, "host", "PGHOST").find('@', 1) != std::string::npos ||
+      effective(keywords, "port", "PGPORT").find_first_not_of("0123456789,") != std::string::npos ||
+      (settings.url.contains("://") && effective(keywords, "dbname", "PGDATABASE").contains('@'));
   if (!parsed || has_spilled) {
     throw bad_value(*connection.settings.find("url"), "The url is not one that PostgreSQL's client can read.",
                     "Write it as postgresql://user@host:5432/database. Give a password with special characters as "
@@ -146,7 +150,8 @@ Link::Link(const Keywords& keywords) : connection_(nullptr, PQfinish) {
       !says({"the database system is", "too many", "connection slots", "terminating connection"})) {
     throw Error(Fault::fatal, "postgres.login_failed", cause, "Check the connection's url and password.");
   }
-  throw Error(Fault::transient, "postgres.unreachable", cause, "Check that the server is up, and the connection's url.");
+  throw Error(Fault::transient, "postgres.unreachable", cause,
+              "Check that the server is up, and the connection's url.");
 }
 
 bool Link::is_idle() const {
@@ -178,7 +183,10 @@ Error Link::translate(const PGresult* result) const {
   if (const std::string detail = field(PG_DIAG_MESSAGE_DETAIL); !detail.empty()) cause += " " + sentence(detail);
   if (is_one_of({"40", "55P03"})) return {Fault::transient, "warehouse.busy", cause, "Run again."};
   if (is_one_of({"22", "23", "27", "44", "54", "P0", "428C9", "42P10"})) {
-    return {Fault::refused, "warehouse.refused", cause, "Correct the data, or change the table so that it fits.",
+    return {Fault::refused,
+            "warehouse.refused",
+            cause,
+            "Correct the data, or change the table so that it fits.",
             {.line = copy_line(field(PG_DIAG_CONTEXT)), .column = field(PG_DIAG_COLUMN_NAME)}};
   }
   return {Fault::fatal, state == "42703" ? "warehouse.no_such_column" : "warehouse.failed", cause,

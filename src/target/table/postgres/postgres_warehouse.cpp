@@ -75,10 +75,10 @@ class PostgresSession final : public Session {
 
   void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
               bool is_new) override {
-    const bool freezes = is_new && value(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass",
-                                                     literal(table))) == "r";
-    const std::string sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT binary{})", table, name_list(columns),
-                                        freezes ? ", FREEZE" : "");
+    const bool freezes =
+        is_new && value(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass", literal(table))) == "r";
+    const std::string sql =
+        fmt::format("COPY {} ({}) FROM STDIN (FORMAT binary{})", table, name_list(columns), freezes ? ", FREEZE" : "");
     link_.copy(sql, [&](const Link::Send& send) {
       send(copy_header);
       // One thread is mostly waiting for the server, so a second keeps it fed even on one core.
@@ -95,15 +95,16 @@ class PostgresSession final : public Session {
 
   void begin(const TableName& lock) override {
     link_.run_script(begin_script);
-    const std::string take = fmt::format("SELECT pg_try_advisory_xact_lock(x'{:.16}'::bigint)",
-                                         fingerprint("landfall " + qualified(lock)));
+    const std::string take =
+        fmt::format("SELECT pg_try_advisory_xact_lock(x'{:.16}'::bigint)", fingerprint("landfall " + qualified(lock)));
     for (auto waited = 0ms; value(take) != "true"; waited += 50ms) {
       if (waited == 1s) {
         notices_.announce("postgres.waiting",
                           fmt::format("Waiting for another run to finish with {}.{}.", lock.schema, lock.table));
       }
       if (!pause_for(50ms)) {
-        throw Error(Fault::fatal, "postgres.held", "The run was stopped while another run had the table.", "Run again.");
+        throw Error(Fault::fatal, "postgres.held", "The run was stopped while another run had the table.",
+                    "Run again.");
       }
     }
   }
