@@ -103,14 +103,22 @@ void replace_file(Store& store, const std::string& path, const std::function<voi
 
 }  // namespace
 
-Manifest::Manifest(std::shared_ptr<Store> store, std::string path) : store_(std::move(store)), path_(std::move(path)) {}
+Manifest::Manifest(std::shared_ptr<Store> store, std::string path)
+    : store_(std::move(store)), given_path_(std::move(path)) {}
 
-std::string Manifest::place() const { return store_->place(path_); }
+const std::string& Manifest::path() {
+  if (path_.empty()) path_ = store_->absolute(given_path_);
+  return path_;
+}
 
-std::string Manifest::note_key() const { return "manifest:" + place(); }
+std::string Manifest::intent_path(const std::string& id) { return fmt::format("{}.intent-{}", path(), id); }
+
+std::string Manifest::place() { return store_->place(path()); }
+
+std::string Manifest::note_key() { return "manifest:" + place(); }
 
 const std::optional<FileInfo>& Manifest::file() {
-  if (!has_looked_) file_ = find_file(*store_, path_);
+  if (!has_looked_) file_ = find_file(*store_, path());
   has_looked_ = true;
   return file_;
 }
@@ -160,19 +168,20 @@ void Manifest::write(Ledger& ledger, const PlaceFilter& keep) {
   if (portable == nullptr || keep) wanted.summary = summarise(ledger, keep);
 
   if (head(wanted.target) != wanted) {
-    replace_file(*store_, path_, [&](Output& output) { write_lines(output, wanted, ledger, keep); });
     has_looked_ = false;
+    replace_file(*store_, path(), [&](Output& output) { write_lines(output, wanted, ledger, keep); });
     crash_point("manifest.replaced");
   }
   const std::string mark = wanted.revision.empty() ? "written" : wanted.revision;
   if (ledger.note(note_key()) != mark) ledger.set_note(note_key(), mark);
-  remove_retired();
+  remove_intents(retired_);
+  retired_.clear();
 }
 
 std::map<std::string, std::string> Manifest::intents() {
-  const std::string prefix = fmt::format("{}.intent-", base_name(path_));
+  const std::string prefix = fmt::format("{}.intent-", base_name(path()));
   std::map<std::string, std::string> records;
-  for (const FileInfo& file : files_starting(*store_, {std::string(parent_path(path_))}, prefix)) {
+  for (const FileInfo& file : files_starting(*store_, {std::string(parent_path(path()))}, prefix)) {
     const auto read_all = [&] { return decompress(Codec::gzip, store_->open(file, 0))->read_all(); };
     records.emplace(base_name(file.path).substr(prefix.size()), or_damaged(read_all, store_->place(file.path)).view());
   }
@@ -181,20 +190,20 @@ std::map<std::string, std::string> Manifest::intents() {
 
 void Manifest::save_intent(const std::string& id, std::string_view record) {
   const Buffer packed = compress(Codec::gzip, record);
-  replace_file(*store_, fmt::format("{}.intent-{}", path_, id), [&](Output& output) { output.write(packed.view()); });
+  replace_file(*store_, intent_path(id), [&](Output& output) { output.write(packed.view()); });
 }
 
-void Manifest::retire_intent(const std::string& id) { retired_.insert(fmt::format("{}.intent-{}", path_, id)); }
+void Manifest::retire_intent(const std::string& id) { retired_.insert(id); }
 
-void Manifest::remove_retired() {
-  if (retired_.empty()) return;
-  std::vector<std::string> paths(retired_.begin(), retired_.end());
-  const std::string temporaries = fmt::format(".{}.intent-", base_name(path_));
-  for (const FileInfo& file : files_starting(*store_, {std::string(parent_path(path_))}, temporaries)) {
+void Manifest::remove_intents(const std::set<std::string>& ids) {
+  if (ids.empty()) return;
+  std::vector<std::string> paths;
+  for (const std::string& id : ids) paths.push_back(intent_path(id));
+  const std::string temporaries = fmt::format(".{}.intent-", base_name(path()));
+  for (const FileInfo& file : files_starting(*store_, {std::string(parent_path(path()))}, temporaries)) {
     paths.push_back(file.path);
   }
   throw_first(store_->remove(paths));
-  retired_.clear();
 }
 
 }  // namespace landfall

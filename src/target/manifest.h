@@ -52,9 +52,9 @@ class Manifest {
   /// just that. An empty `keep` accepts all, and spares a volume's ledger a scan.
   void write(Ledger& ledger, const PlaceFilter& keep);
 
-  std::string place() const;
+  std::string place();
   /// The ledger's note that holds the revision last read from here or written to here.
-  std::string note_key() const;
+  std::string note_key();
 
   /// Nothing if there is no manifest. One that is not of `target` is an error.
   std::optional<ManifestHead> head(const std::string& target);
@@ -66,16 +66,19 @@ class Manifest {
   void save_intent(const std::string& id, std::string_view record);
   /// Says that the ledger holds all of an intent, so that the next `write` can remove it.
   void retire_intent(const std::string& id);
+  void remove_intents(const std::set<std::string>& ids);
 
  private:
+  const std::string& path();
+  std::string intent_path(const std::string& id);
   const std::optional<FileInfo>& file();
-  void remove_retired();
 
   std::shared_ptr<Store> store_;
-  std::string path_;
+  std::string given_path_;
+  std::string path_;  ///< Absolute, once it is needed.
   bool has_looked_ = false;
   std::optional<FileInfo> file_;
-  std::set<std::string> retired_;  ///< Paths.
+  std::set<std::string> retired_;
 };
 
 }  // namespace landfall

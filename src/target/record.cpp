@@ -3,51 +3,45 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/text.h"
+#include "format/json/json_string.h"
 
 namespace landfall {
 namespace {
 
 class FieldWriter final : public Fields {
  public:
-  std::string json;
+  Buffer json;
 
   void write(const Description& description) {
-    json += '{';
+    json.append("{");
     description(*this);
-    json += '}';
+    json.append("}");
   }
 
  private:
-  void start(std::string_view key) { json.append(json.back() == '{' ? "\"" : ",\"").append(key).append("\":"); }
+  void start(std::string_view key) {
+    json.append(json.view().ends_with('{') ? "\"" : ",\"");
+    json.append(key);
+    json.append("\":");
+  }
 
   void text(std::string_view key, std::string& value) override {
     if (value.empty()) return;
-    start(key);
     if (!simdjson::validate_utf8(value)) {
-      json.append(R"({"escaped":")").append(percent_encode(value, "/:@ ,")).append("\"}");
-      return;
+      std::string escaped = percent_encode(value, "/:@ ,");
+      return object(key, [&](Fields& inner) { inner("escaped", escaped); });
     }
-    const auto is_special = [](unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; };
-    json += '"';
-    for (auto plain = value.begin(); plain != value.end();) {
-      const auto special = std::find_if(plain, value.end(), is_special);
-      json.append(plain, special);
-      if (special == value.end()) break;
-      json += *special < ' ' ? fmt::format("\\u{:04x}", int{*special}) : std::string{'\\', *special};
-      plain = special + 1;
-    }
-    json += '"';
+    start(key);
+    append_json_string(json, value);
   }
 
   std::int64_t number(std::string_view key, std::int64_t value) override {
     if (value != 0) {
       start(key);
       const fmt::format_int digits(value);
-      json.append(digits.data(), digits.size());
+      json.append({digits.data(), digits.size()});
     }
     return value;
   }
@@ -61,10 +55,10 @@ class FieldWriter final : public Fields {
     if (size == 0) return;
     start(key);
     for (std::size_t index = 0; index < size; ++index) {
-      json += index == 0 ? '[' : ',';
+      json.append(index == 0 ? "[" : ",");
       write([&](Fields& inner) { item(index, inner); });
     }
-    json += ']';
+    json.append("]");
   }
 };
 
@@ -134,7 +128,7 @@ std::string write_fields(const Fields::Description& description) {
   FieldWriter writer;
   writer.json.reserve(512);
   writer.write(description);
-  return std::move(writer.json);
+  return std::string(writer.json.view());
 }
 
 void read_fields(std::string_view json, std::string_view file, const Fields::Description& description) {

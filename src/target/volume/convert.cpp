@@ -63,13 +63,15 @@ class Conversion {
   void adopt(Edit& edit) {
     const std::size_t index = *edit.open_part();
     if (!adoption_) adoption_ = inspect_part(edit.layout().store(), edit.file_of(index), format_);
-    if (adoption_->rows == 0 && (adoption_->columns.empty() || format_.is_json_array())) return edit.discard_open_part();
+    if (adoption_->rows == 0 && (adoption_->columns.empty() || format_.is_json_array()))
+      return edit.discard_open_part();
     const std::string_view ending = adoption_->ending;
     if (ending.substr(0, ending.rfind('\n') + 1).ends_with("\r\n")) follow_crlf();
     edit.output().dialect = format_.dialect();
     edit.part(index).rows = adoption_->rows;
     if (format_.kind == OutputFormat::Kind::parquet) edit.part(index).adopted_until = adoption_->rows;
-    if (format_.options.header || format_.kind == OutputFormat::Kind::parquet) edit.output().columns = adoption_->columns;
+    if (format_.options.header || format_.kind == OutputFormat::Kind::parquet)
+      edit.output().columns = adoption_->columns;
   }
 
   /// Null if a file failed on the way.

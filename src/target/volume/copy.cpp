@@ -20,7 +20,8 @@ class ParcelOutput final : public Output {
 
 std::unique_ptr<Edit> copy_file(const Workshop& workshop, const Job& job) {
   auto edit = std::make_unique<Edit>(workshop, job, "");
-  PartWriter writer(*edit, {.size_hint = job.parcels.front()->entry.bytes, .keeps_checks = appends(workshop.context.task)});
+  PartWriter writer(*edit,
+                    {.size_hint = job.parcels.front()->entry.bytes, .keeps_checks = appends(workshop.context.task)});
   for (const Parcel* parcel : edit->parcels()) {
     ParcelOutput output(writer, parcel);
     if (const auto bytes = parcel->content->in_memory()) {

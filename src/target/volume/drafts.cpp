@@ -108,9 +108,7 @@ void Draft::land() {
 }
 
 Drafts::Drafts(const Layout& layout, std::string intent_id)
-    : layout_(layout),
-      intent_id_(std::move(intent_id)),
-      capabilities_(layout.store().capabilities()) {}
+    : layout_(layout), intent_id_(std::move(intent_id)), capabilities_(layout.store().capabilities()) {}
 
 std::string Drafts::temporary_for(std::string_view name) {
   return join_path(parent_path(name), fmt::format("{}{}.tmp", temporary_prefix(intent_id_), ++temporaries_));
@@ -181,9 +179,8 @@ void Drafts::land(std::span<Draft* const> drafts) {
     if ((bytes += draft->how.size) >= most_bytes_per_call) send();
   }
   send();
-  parallel_for(single.size(), parallel_landings, [&](std::size_t index) {
-    record_outcome(*single[index], outcome_of([&] { single[index]->land(); }));
-  });
+  parallel_for(single.size(), parallel_landings,
+               [&](std::size_t index) { record_outcome(*single[index], outcome_of([&] { single[index]->land(); })); });
 }
 
 }  // namespace landfall

@@ -59,7 +59,8 @@ class Draft final : public Output, public std::enable_shared_from_this<Draft> {
   std::string md5_;
 };
 
-/// What one intent's drafts share. It sends small ones many to a call, and bounds the memory of all. Safe on any thread.
+/// What one intent's drafts share. It sends small ones many to a call, and bounds the memory of all. Safe on any
+/// thread.
 class Drafts {
  public:
   Drafts(const Layout& layout, std::string intent_id);

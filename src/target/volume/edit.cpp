@@ -126,8 +126,9 @@ Draft& Edit::rewrite(const std::string& name, std::uint64_t size_hint) {
   // An upload over earlier appends cannot be undone, so only one may decide whether the change has landed.
   const bool is_second_rework = appends(task_) && exists && std::exchange(has_reworked_, true);
   const bool needs_temporary = workshop_.drafts.capabilities().rename || is_second_rework;
-  return start({.name = name, .temporary = needs_temporary ? workshop_.drafts.temporary_for(name) : "", .is_new = !exists},
-               size_hint);
+  return start(
+      {.name = name, .temporary = needs_temporary ? workshop_.drafts.temporary_for(name) : "", .is_new = !exists},
+      size_hint);
 }
 
 Draft& Edit::extend(std::size_t index, std::uint64_t length) {

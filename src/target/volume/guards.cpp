@@ -23,23 +23,15 @@ Error rows_not_found(const std::string& place) {
 
 }  // namespace
 
-bool may_lose_data(const TargetContext& context, const Layout& layout, const Job& job, bool is_full) {
+bool takes_anothers_name(const TargetContext& context, const Layout& layout, const Job& job, bool is_full) {
   if (!layout.is_one_to_one() || (is_full && is_own(context, job.before->task, job.before->source))) return false;
-  const SourceOptions& source = context.task.source;
-  return job.before->place != job.parcels.front()->place ||
-         (source.after_load.action == AfterLoad::Action::remove && source.on_change != OnChange::replace);
+  return job.before->place != job.parcels.front()->place;
 }
 
 void check_overwrite(const TargetContext& context, const Layout& layout, const Job& job) {
   const Parcel& parcel = *job.parcels.front();
   if (parcel.content->digest() == job.before->digest) return;
   const std::string place = printable(layout.place(job.name));
-  if (job.before->place == parcel.place) {
-    throw Error(Fault::bad_file, "volume.only_copy",
-                fmt::format("It would overwrite {}, the only copy of the last delivery under this name.", place),
-                "Put a time such as ${yyyyMMddHHmmss} in target.folder to keep each delivery, or set source.on_change "
-                "to replace.");
-  }
   if (context.task.definition.find("target.write_mode") == nullptr) {
     throw Error(Fault::bad_file, "volume.name_taken",
                 fmt::format("It would overwrite {}, which came from {}.", place, printable(job.before->place)),
@@ -62,6 +54,20 @@ void check_copy_append(const Layout& layout, const Job& job) {
   const Parcel* parcel = job.parcels.front();
   const bool is_copy_of_it = job.before && job.before->place == parcel->place && !job.replaced.contains(parcel);
   if (is_copy_of_it && parcel->content->digest() == job.before->digest) throw rows_not_found(layout.place(job.name));
+}
+
+void check_no_folder_in_the_way(const Layout& layout, std::span<const Job> jobs) {
+  if (jobs.empty() || !layout.store().capabilities().real_folders) return;
+  std::vector<std::string> paths;
+  for (const Job& job : jobs) paths.push_back(layout.path(job.name));
+  const auto found = layout.store().stat(paths);
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    if (!found[index] || !found[index]->is_folder) continue;
+    const Error error(Fault::bad_file, "volume.folder_in_the_way",
+                      fmt::format("It would land as {}, which is a folder.", printable(layout.place(jobs[index].name))),
+                      "Give the output a file's name, or move that folder.");
+    fail_all(jobs[index].parcels, error);
+  }
 }
 
 void check_replaced_rows(const Layout& layout, Job& job) {

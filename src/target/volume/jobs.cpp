@@ -56,6 +56,7 @@ class Planner {
       if (job.before) job.written = std::max(job.written, job.before->written + Duration(1));
     }
     look_at_store();
+    if (is_full_ || task_.kind == TaskKind::convert) check_no_folder_in_the_way(layout_, jobs_);
     for (Job& job : jobs_) guard(job);
     return std::move(jobs_);
   }
@@ -78,10 +79,12 @@ class Planner {
 
   /// Whether the rows of the file's last version must go. Throws if only the user can say.
   bool replaces_rows(Parcel& parcel, const VolumeEntry& entry) const {
-    if (parcel.rereading || task_.source.on_change == OnChange::replace) return true;
+    const OnChange on_change = task_.source.on_change;
+    // With `ignore`, a changed file only gets here when it was asked for again.
+    if (parcel.rereading || on_change == OnChange::replace || on_change == OnChange::ignore) return true;
     const bool may_be_same = is_full_ && parcel.entry.bytes == entry.bytes;
     if (may_be_same && parcel.content->digest() == entry.digest) return true;
-    if (task_.source.on_change == OnChange::append) return false;
+    if (on_change == OnChange::append) return false;
     throw Error(Fault::bad_file, "volume.changed_file",
                 fmt::format("It has changed since it was added to {}: it may be a correction, or a new delivery under "
                             "an old name.",
@@ -113,7 +116,8 @@ class Planner {
 
   std::vector<std::string> files_to_look_at(const Job& job) const {
     if (!appends(task_)) {
-      const bool matters = job.before && !job.before->parts.empty() && may_lose_data(context_, layout_, job, is_full_);
+      const bool matters =
+          job.before && !job.before->parts.empty() && takes_anothers_name(context_, layout_, job, is_full_);
       return matters ? std::vector{job.before->parts.front().name} : std::vector<std::string>();
     }
     if (!job.before) return {job.name};
@@ -178,6 +182,11 @@ bool is_own(const TargetContext& context, const std::string& task, const std::st
 
 std::string rejects_name(const std::string& output) { return output + ".rejected.jsonl"; }
 
+void fail_all(std::span<Parcel* const> parcels, const Error& error) {
+  if (parcels.empty()) throw error;
+  for (Parcel* parcel : parcels) parcel->fail(error);
+}
+
 void check_names(const TargetContext& context, const Layout& layout, std::span<Parcel* const> parcels) {
   const Task& task = context.task;
   const bool outputs_are_shared = !layout.is_one_to_one() || (task.kind == TaskKind::convert && appends(task));
@@ -188,9 +197,9 @@ void check_names(const TargetContext& context, const Layout& layout, std::span<P
       const std::string name = layout.output_name(*parcel);
       const auto [owner, is_new] = owners.try_emplace(outputs_are_shared ? name + '\0' + parcel->name : name, parcel);
       if (is_new || owner->second->place == parcel->place) return;
-      throw same_name(*owner->second, *parcel,
-                      outputs_are_shared ? "have the same name, " + excerpt(parcel->name)
-                                         : "would both land as " + excerpt(name));
+      throw same_name(
+          *owner->second, *parcel,
+          outputs_are_shared ? "have the same name, " + excerpt(parcel->name) : "would both land as " + excerpt(name));
     });
   }
   if (outputs_are_shared || task.target.markers.empty()) return;

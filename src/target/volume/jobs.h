@@ -38,6 +38,9 @@ bool appends(const Task& task);
 bool is_own(const TargetContext& context, const std::string& task, const std::string& source);
 std::string rejects_name(const std::string& output);
 
+/// Throws the error if it is no one file's, or if there is no file to blame.
+void fail_all(std::span<Parcel* const> parcels, const Error& error);
+
 /// Throws if two files, or a file and a marker, would land on one name.
 void check_names(const TargetContext& context, const Layout& layout, std::span<Parcel* const> parcels);
 

@@ -1,36 +1,15 @@
 #include <algorithm>
+#include <limits>
+#include <map>
+#include <ranges>
 
 #include "format/parquet/parquet_writer.h"
+#include "rows/select.h"
 #include "target/volume/existing_part.h"
 #include "target/volume/row_sink.h"
 
 namespace landfall {
 namespace {
-
-std::size_t value_bytes(TypeKind kind) {
-  if (kind == TypeKind::boolean) return 1;
-  if (kind == TypeKind::date) return 4;
-  return kind == TypeKind::decimal ? 16 : 8;
-}
-
-/// A view of the rows from `first` on, which shares the column's values.
-Column slice(Column column, std::size_t first, std::size_t count) {
-  if (auto* text = std::get_if<TextColumn>(&column)) {
-    text->cells += first * text->stride;
-    return column;
-  }
-  auto& typed = std::get<TypedColumn>(column);
-  typed.values = typed.as<char>() + first * value_bytes(typed.type.kind);
-  if (typed.validity == nullptr) return column;
-  using Owner = std::pair<std::vector<std::uint8_t>, std::shared_ptr<const void>>;
-  const auto owner = std::make_shared<Owner>(std::vector<std::uint8_t>(count / 8 + Buffer::padding), typed.owner);
-  for (std::size_t row = 0; row < count; ++row) {
-    if (!typed.is_null(first + row)) owner->first[row / 8] |= 1U << (row % 8);
-  }
-  typed.validity = owner->first.data();
-  typed.owner = owner;
-  return column;
-}
 
 /// Parquet cannot grow in place, so a part that gains or loses rows is written again.
 class ParquetSink final : public RowSink {
@@ -121,7 +100,8 @@ class ParquetSink final : public RowSink {
   void write(const ShapedBatch& batch, std::size_t first, std::size_t count) {
     std::vector<Column> sliced;
     if (first != 0) {
-      for (const Column& column : batch.columns) sliced.push_back(slice(column, first, count));
+      const auto chosen = std::views::iota(first, first + count) | std::ranges::to<std::vector>();
+      for (const Column& column : batch.columns) sliced.push_back(select_rows(column, chosen));
     }
     writer_->write(first != 0 ? sliced : batch.columns, count);
     rows() += count;

@@ -20,8 +20,13 @@ Publisher::Publisher(const Layout& layout, VolumeLedger& ledger, Manifest* manif
     : layout_(layout), ledger_(ledger), manifest_(manifest) {}
 
 void Publisher::record(const Intent& intent) {
-  const std::string text = to_record(intent);
-  if (manifest_ != nullptr) manifest_->save_intent(intent.id, text);
+  const bool is_done = intent.phase == Intent::Phase::done;
+  const std::string text = is_done && manifest_ == nullptr ? "" : to_record(intent);
+  if (manifest_ != nullptr && is_done && intent.changes.empty() && intent.dropped.empty()) {
+    manifest_->remove_intents({intent.id});
+  } else if (manifest_ != nullptr) {
+    manifest_->save_intent(intent.id, text);
+  }
   const std::filesystem::path path = ledger_.companion(".intent");
   switch (intent.phase) {
     case Intent::Phase::preparing:
@@ -93,7 +98,6 @@ void Publisher::close(Intent& intent, bool has_litter) {
     throw_first(layout_.store().remove(paths));
   }
   intent.phase = Intent::Phase::done;
-  if (manifest_ == nullptr) intent.changes.clear();
   record(intent);
   crash_point("volume.closed");
 }

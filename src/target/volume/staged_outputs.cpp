@@ -21,11 +21,6 @@ bool has_failed(const Parcel* parcel) { return parcel->failure.has_value(); }
 
 bool is_spoiled(const std::unique_ptr<Edit>& edit) { return edit && std::ranges::any_of(edit->parcels(), has_failed); }
 
-void fail_all(std::span<Parcel* const> parcels, const Error& error) {
-  if (parcels.empty()) throw error;
-  for (Parcel* parcel : parcels) parcel->fail(error);
-}
-
 class StagedOutputs final : public Staged {
  public:
   StagedOutputs(const Volume& volume, const Shipment& shipment, File lock)
@@ -77,7 +72,10 @@ class StagedOutputs final : public Staged {
       const Change& change = intent_.changes.emplace_back(std::move(edit->change()));
       temporaries += std::ranges::count_if(change.writes, [](const Write& write) { return !write.temporary.empty(); });
     }
-    if (shipment_.replaces_all && !appends(task_) && !is_doomed()) retire_the_rest();
+    if (shipment_.replaces_all && !is_doomed()) {
+      if (!appends(task_)) retire_the_rest();
+      refuse_to_empty();
+    }
 
     const auto abandon = [&](std::size_t change, const Error& error) {
       intent_.changes[change].is_abandoned = true;
@@ -112,7 +110,8 @@ class StagedOutputs final : public Staged {
   }
 
   static const Error* failure_of(const Edit& edit) {
-    const auto failed = std::ranges::find_if(edit.drafts(), [](const auto& draft) { return draft->failure.has_value(); });
+    const auto failed =
+        std::ranges::find_if(edit.drafts(), [](const auto& draft) { return draft->failure.has_value(); });
     return failed == edit.drafts().end() ? nullptr : &*(*failed)->failure;
   }
 
@@ -143,6 +142,21 @@ class StagedOutputs final : public Staged {
         if (const Error* failure = failure_of(*edits_[index])) abandon(index, *failure);
       }
     }
+  }
+
+  /// An export that failed halfway often leaves no file, an empty one, or a bare header.
+  void refuse_to_empty() const {
+    const auto is_filled = [&](const Part& part) {
+      return (task_.kind == TaskKind::copy ? part.bytes : part.rows) > 0;
+    };
+    bool had_data = shipment_.parcels.empty();
+    for (const Change& change : intent_.changes) {
+      if (std::ranges::any_of(change.output.parts, is_filled)) return;
+      had_data = had_data || std::ranges::any_of(change.disturbed, is_filled);
+    }
+    if (!had_data || task_.source.allow_empty) return;
+    throw Error(Fault::fatal, "volume.empty_source", "The source holds no data, so the target was left as it is.",
+                "Check the source. If it may be empty, set source.allow_empty to true.", {volume_.layout.describe()});
   }
 
   /// A full run removes what the task landed earlier, under the same dates, and no longer has.

@@ -79,7 +79,8 @@ class TextSink final : public RowSink {
                                             .tail = pack(encoder_->tail(), false)},
                                   .limit = format_.options.max_file_size,
                                   .keeps_checks = appends(context_.task)};
-    if (format_.codec != Codec::none && settings.frame.head.empty()) settings.frame.nothing = compress(format_.codec, "");
+    if (format_.codec != Codec::none && settings.frame.head.empty())
+      settings.frame.nothing = compress(format_.codec, "");
     if (format_.is_zip) {
       const bool is_json = format_.kind == OutputFormat::Kind::json;
       settings.wrap = [ending = is_json ? (format_.is_json_array() ? ".json" : ".jsonl") : ".csv"](
@@ -128,7 +129,8 @@ class TextSink final : public RowSink {
                 "Set write.encoding to one that has it, such as UTF-8 or GB18030.");
     std::size_t first_row = batch != nullptr ? batch->rows : 0;
     for (std::size_t index = 0; index < columns_.size(); ++index) {
-      if (error.where.column.empty() && columns_[index].name.contains(character)) error.where.column = columns_[index].name;
+      if (error.where.column.empty() && columns_[index].name.contains(character))
+        error.where.column = columns_[index].name;
       if (batch == nullptr) continue;
       const TextColumn text = as_text(batch->columns[index], batch->rows);
       for (std::size_t row = 0; row < first_row; ++row) {
@@ -168,7 +170,8 @@ class TextSink final : public RowSink {
     if (!format_.is_json_array()) {
       Draft& draft = edit.extend(index, edit.file_of(index).size);
       const std::string& line_end = format_.options.row_delimiter;
-      const bool is_ended = adoption.ending.ends_with(line_end) || (line_end == "\r\n" && adoption.ending.ends_with('\n'));
+      const bool is_ended =
+          adoption.ending.ends_with(line_end) || (line_end == "\r\n" && adoption.ending.ends_with('\n'));
       if (!is_ended) draft.write(pack(line_end, false).view());
       return draft;
     }

@@ -58,7 +58,8 @@ class ZipOutput final : public Output {
     if (failure_) std::rethrow_exception(failure_);
     if (status >= 0) return;
     const char* cause = archive_error_string(archive_.get());
-    throw Error(Fault::fatal, "write.zip", fmt::format("Could not write the zip archive: {}.", cause != nullptr ? cause : ""),
+    throw Error(Fault::fatal, "write.zip",
+                fmt::format("Could not write the zip archive: {}.", cause != nullptr ? cause : ""),
                 "Use another write.compression, such as gzip.");
   }
 
