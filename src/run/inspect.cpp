@@ -64,7 +64,7 @@ std::vector<LedgerEntry> forget_files(Job& job, const std::string& pattern) {
   for (LedgerEntry& entry : entries) entry.trust = Trust::forgotten;
   job.target->ledger().amend(entries);
   if (job.manifest && !job.manifest->was_deleted(job.target->ledger())) {
-    job.manifest->write(job.target->ledger(), [](std::string_view) { return true; });
+    job.manifest->write(job.target->ledger(), {});
   }
   return entries;
 }

@@ -102,8 +102,8 @@ class Run {
       }
     }
     with_retries(job_.task, [&](bool) {
-      job_.manifest->write(job_.target->ledger(),
-                           [&](std::string_view place) { return !trims || listed.contains(std::string(place)); });
+      const auto is_listed = [&](std::string_view place) { return listed.contains(std::string(place)); };
+      job_.manifest->write(job_.target->ledger(), trims ? is_listed : PlaceFilter());
     });
   }
 

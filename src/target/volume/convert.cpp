@@ -23,7 +23,7 @@ OutputFormat with_crlf(OutputFormat format) {
 
 class Conversion {
  public:
-  Conversion(const Workshop& workshop, const Job& job, std::size_t threads)
+  Conversion(const Workshop& workshop, const OutputJob& job, std::size_t threads)
       : workshop_(workshop),
         job_(job),
         threads_(threads),
@@ -125,7 +125,7 @@ class Conversion {
   }
 
   const Workshop& workshop_;
-  const Job& job_;
+  const OutputJob& job_;
   std::size_t threads_;
   OutputFormat format_;
   std::vector<Delivery*> files_;
@@ -143,7 +143,7 @@ std::vector<NamedType> named_types(const std::vector<TargetColumn>& columns) {
   return named;
 }
 
-std::unique_ptr<Edit> convert_files(const Workshop& workshop, const Job& job, std::size_t threads) {
+std::unique_ptr<Edit> convert_files(const Workshop& workshop, const OutputJob& job, std::size_t threads) {
   return Conversion(workshop, job, threads).run();
 }
 

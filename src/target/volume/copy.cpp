@@ -18,7 +18,7 @@ class ParcelOutput final : public Output {
 
 }  // namespace
 
-std::unique_ptr<Edit> copy_file(const Workshop& workshop, const Job& job) {
+std::unique_ptr<Edit> copy_file(const Workshop& workshop, const OutputJob& job) {
   auto edit = std::make_unique<Edit>(workshop, job, "");
   PartWriter writer(*edit,
                     {.size_hint = job.parcels.front()->entry.bytes, .keeps_checks = appends(workshop.context.task)});

@@ -7,6 +7,6 @@
 namespace landfall {
 
 /// Drafts a job's output from its file's bytes as they are.
-std::unique_ptr<Edit> copy_file(const Workshop& workshop, const Job& job);
+std::unique_ptr<Edit> copy_file(const Workshop& workshop, const OutputJob& job);
 
 }  // namespace landfall

@@ -64,7 +64,7 @@ void Draft::outgrow_memory() {
     if (!holds_upload_) --drafts_.held_uploads_;
   }
   if (holds_upload_ || !how.temporary.empty()) {
-    const Layout& layout = drafts_.layout_;
+    const VolumeLayout& layout = drafts_.layout_;
     stream_ = layout.store().create(layout.path(holds_upload_ ? how.name : how.temporary), size_hint_);
   }
   pass_on(std::exchange(memory_, {}).view());
@@ -90,7 +90,7 @@ void Draft::finish() {
 }
 
 void Draft::land() {
-  const Layout& layout = drafts_.layout_;
+  const VolumeLayout& layout = drafts_.layout_;
   if (!stream_) {
     const std::string path = layout.path(how.name);
     stream_ = how.is_in_place ? layout.store().append(path, how.offset) : layout.store().create(path, how.size);
@@ -107,7 +107,7 @@ void Draft::land() {
   crash_point("volume.landed");
 }
 
-Drafts::Drafts(const Layout& layout, std::string intent_id)
+Drafts::Drafts(const VolumeLayout& layout, std::string intent_id)
     : layout_(layout), intent_id_(std::move(intent_id)), capabilities_(layout.store().capabilities()) {}
 
 std::string Drafts::temporary_for(std::string_view name) {

@@ -63,7 +63,7 @@ class Draft final : public Output, public std::enable_shared_from_this<Draft> {
 /// thread.
 class Drafts {
  public:
-  Drafts(const Layout& layout, std::string intent_id);
+  Drafts(const VolumeLayout& layout, std::string intent_id);
 
   /// A new hidden name beside `name`.
   std::string temporary_for(std::string_view name);
@@ -81,7 +81,7 @@ class Drafts {
   void put(std::span<Draft* const> drafts);
   std::uint64_t spool(std::string_view bytes);
 
-  const Layout& layout_;
+  const VolumeLayout& layout_;
   std::string intent_id_;
   Capabilities capabilities_;
   std::atomic<std::size_t> temporaries_ = 0;

@@ -30,7 +30,7 @@ void describe(Fields& fields, RejectedRow& row) {
 
 }  // namespace
 
-Edit::Edit(const Workshop& workshop, const Job& job, std::string dialect)
+Edit::Edit(const Workshop& workshop, const OutputJob& job, std::string dialect)
     : workshop_(workshop), job_(job), task_(workshop.context.task) {
   std::ranges::copy_if(job.parcels, std::back_inserter(parcels_), [](const Parcel* one) { return !one->failure; });
   change_.output = {.name = job.name,

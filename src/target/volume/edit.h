@@ -16,7 +16,7 @@ namespace landfall {
 /// What the jobs of one shipment share.
 struct Workshop {
   const TargetContext& context;
-  const Layout& layout;
+  const VolumeLayout& layout;
   Drafts& drafts;
   bool is_full;
 };
@@ -26,10 +26,10 @@ struct Workshop {
 class Edit {
  public:
   /// `dialect` is a fingerprint of the settings that decide whether more can be appended to a part as it is.
-  Edit(const Workshop& workshop, const Job& job, std::string dialect);
+  Edit(const Workshop& workshop, const OutputJob& job, std::string dialect);
 
-  const Job& job() const { return job_; }
-  const Layout& layout() const { return workshop_.layout; }
+  const OutputJob& job() const { return job_; }
+  const VolumeLayout& layout() const { return workshop_.layout; }
   const std::vector<Parcel*>& parcels() const { return parcels_; }
   OutputRecord& output() { return change_.output; }
   Part& part(std::size_t index) { return change_.output.parts[index]; }
@@ -70,7 +70,7 @@ class Edit {
   void note_disturbed_and_stale();
 
   const Workshop& workshop_;
-  const Job& job_;
+  const OutputJob& job_;
   const Task& task_;
   std::vector<Parcel*> parcels_;
   Change change_;

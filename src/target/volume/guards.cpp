@@ -23,12 +23,12 @@ Error rows_not_found(const std::string& place) {
 
 }  // namespace
 
-bool takes_anothers_name(const TargetContext& context, const Layout& layout, const Job& job, bool is_full) {
+bool takes_anothers_name(const TargetContext& context, const VolumeLayout& layout, const OutputJob& job, bool is_full) {
   if (!layout.is_one_to_one() || (is_full && is_own(context, job.before->task, job.before->source))) return false;
   return job.before->place != job.parcels.front()->place;
 }
 
-void check_overwrite(const TargetContext& context, const Layout& layout, const Job& job) {
+void check_overwrite(const TargetContext& context, const VolumeLayout& layout, const OutputJob& job) {
   const Parcel& parcel = *job.parcels.front();
   if (parcel.content->digest() == job.before->digest) return;
   const std::string place = printable(layout.place(job.name));
@@ -40,7 +40,7 @@ void check_overwrite(const TargetContext& context, const Layout& layout, const J
   context.notices.add("volume.overwritten", "It overwrote the output of another source file.", parcel.place);
 }
 
-void check_copy_append(const Layout& layout, const Job& job) {
+void check_copy_append(const VolumeLayout& layout, const OutputJob& job) {
   constexpr std::array<std::string_view, 9> whole_formats = {"json", "parquet", "orc", "avro", "xlsx",
                                                              "zip",  "tar",     "tgz", "xml"};
   const std::string endings = ascii_lower(base_name(job.name).substr(file_stem(job.name).size()));
@@ -56,10 +56,10 @@ void check_copy_append(const Layout& layout, const Job& job) {
   if (is_copy_of_it && parcel->content->digest() == job.before->digest) throw rows_not_found(layout.place(job.name));
 }
 
-void check_no_folder_in_the_way(const Layout& layout, std::span<const Job> jobs) {
+void check_no_folder_in_the_way(const VolumeLayout& layout, std::span<const OutputJob> jobs) {
   if (jobs.empty() || !layout.store().capabilities().real_folders) return;
   std::vector<std::string> paths;
-  for (const Job& job : jobs) paths.push_back(layout.path(job.name));
+  for (const OutputJob& job : jobs) paths.push_back(layout.path(job.name));
   const auto found = layout.store().stat(paths);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     if (!found[index] || !found[index]->is_folder) continue;
@@ -70,7 +70,7 @@ void check_no_folder_in_the_way(const Layout& layout, std::span<const Job> jobs)
   }
 }
 
-void check_replaced_rows(const Layout& layout, Job& job) {
+void check_replaced_rows(const VolumeLayout& layout, OutputJob& job) {
   if (job.replaced.empty()) return;
   std::map<std::string, const Part*> parts;
   if (job.before) {

@@ -35,7 +35,7 @@ void add_markers_of_written_parts(Markers& markers, const Change& change) {
   }
 }
 
-void put_markers(const Layout& layout, const std::string& intent_id, const Markers& markers) {
+void put_markers(const VolumeLayout& layout, const std::string& intent_id, const Markers& markers) {
   Store& store = layout.store();
   const bool is_atomic = store.capabilities().atomic_uploads;
   std::vector<SmallFile> filled;
@@ -73,7 +73,7 @@ void move_by_copying(Store& store, const Rename& move) {
 }
 
 /// Returns whether the file is as it was before the write.
-bool undo(const Layout& layout, const Write& write) {
+bool undo(const VolumeLayout& layout, const Write& write) {
   Store& store = layout.store();
   const std::string path = layout.path(write.name);
   const std::optional<FileInfo> file = find_file(store, path);
@@ -96,7 +96,7 @@ bool undo(const Layout& layout, const Write& write) {
 
 }  // namespace
 
-void sync_temporaries(const Layout& layout, const Intent& intent) {
+void sync_temporaries(const VolumeLayout& layout, const Intent& intent) {
   std::vector<std::string> paths;
   for (const Change& change : intent.changes) {
     for (const Write& write : change.writes) {
@@ -106,7 +106,7 @@ void sync_temporaries(const Layout& layout, const Intent& intent) {
   if (!paths.empty()) layout.store().sync(paths);
 }
 
-void remove_markers(const Layout& layout, const Intent& intent) {
+void remove_markers(const VolumeLayout& layout, const Intent& intent) {
   Markers markers;
   for (const Change& change : live_changes(intent)) {
     for (const Part& part : change.disturbed) add_markers(markers, part);
@@ -121,7 +121,7 @@ void remove_markers(const Layout& layout, const Intent& intent) {
   }
 }
 
-void abandon_what_did_not_land(const Layout& layout, std::vector<Change>& changes) {
+void abandon_what_did_not_land(const VolumeLayout& layout, std::vector<Change>& changes) {
   std::vector<std::string> paths;
   for (const Change& change : changes) {
     for (const Write& write : change.writes) {
@@ -143,7 +143,7 @@ void abandon_what_did_not_land(const Layout& layout, std::vector<Change>& change
   }
 }
 
-void move_temporaries(const Layout& layout, Intent& intent,
+void move_temporaries(const VolumeLayout& layout, Intent& intent,
                       const std::function<void(std::size_t change, const Error&)>& refused) {
   std::vector<Rename> moves;
   std::vector<std::size_t> owners;
@@ -174,7 +174,7 @@ void move_temporaries(const Layout& layout, Intent& intent,
   }
 }
 
-void undo_abandoned(const Layout& layout, const Intent& intent) {
+void undo_abandoned(const VolumeLayout& layout, const Intent& intent) {
   Markers markers;
   for (const Change& change : intent.changes) {
     if (!change.is_abandoned) continue;
@@ -192,7 +192,7 @@ void undo_abandoned(const Layout& layout, const Intent& intent) {
   put_markers(layout, intent.id, markers);
 }
 
-void remove_stale_and_sync(const Layout& layout, const Intent& intent) {
+void remove_stale_and_sync(const VolumeLayout& layout, const Intent& intent) {
   std::vector<std::string> paths;
   for (const Change& change : live_changes(intent)) {
     for (const std::string& name : change.stale) paths.push_back(layout.path(name));
@@ -204,7 +204,7 @@ void remove_stale_and_sync(const Layout& layout, const Intent& intent) {
   if (!paths.empty()) layout.store().sync(paths);
 }
 
-void write_markers(const Layout& layout, const Intent& intent) {
+void write_markers(const VolumeLayout& layout, const Intent& intent) {
   Markers markers;
   for (const Change& change : live_changes(intent)) add_markers_of_written_parts(markers, change);
   put_markers(layout, intent.id, markers);

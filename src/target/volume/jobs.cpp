@@ -33,10 +33,10 @@ void for_parcel(Parcel& parcel, const Work& work) {
 
 class Planner {
  public:
-  Planner(const TargetContext& context, const Layout& layout, VolumeLedger& ledger, bool is_full)
+  Planner(const TargetContext& context, const VolumeLayout& layout, VolumeLedger& ledger, bool is_full)
       : context_(context), task_(context.task), layout_(layout), ledger_(ledger), is_full_(is_full) {}
 
-  std::vector<Job> plan(std::span<Parcel* const> parcels) && {
+  std::vector<OutputJob> plan(std::span<Parcel* const> parcels) && {
     std::vector<std::string> places;
     for (const Parcel* parcel : parcels) places.push_back(parcel->place);
     const auto entries = ledger_.find_entries(places);
@@ -48,21 +48,21 @@ class Planner {
     }
 
     std::vector<std::string> names;
-    for (const Job& job : jobs_) names.push_back(job.name);
+    for (const OutputJob& job : jobs_) names.push_back(job.name);
     auto records = ledger_.find_outputs(names);
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
-      Job& job = jobs_[index];
+      OutputJob& job = jobs_[index];
       job.before = std::move(records[index]);
       if (job.before) job.written = std::max(job.written, job.before->written + Duration(1));
     }
     look_at_store();
     if (is_full_ || task_.kind == TaskKind::convert) check_no_folder_in_the_way(layout_, jobs_);
-    for (Job& job : jobs_) guard(job);
+    for (OutputJob& job : jobs_) guard(job);
     return std::move(jobs_);
   }
 
  private:
-  Job& job_for(const std::string& name, const Parameters& parameters) {
+  OutputJob& job_for(const std::string& name, const Parameters& parameters) {
     const auto [known, is_new] = index_by_name_.try_emplace(name, jobs_.size());
     if (is_new) jobs_.push_back({.name = name, .parameters = &parameters, .written = started_});
     return jobs_[known->second];
@@ -108,13 +108,13 @@ class Planner {
     const bool replaces = was_added && replaces_rows(parcel, *entry);
     if (replaces && entry->output != name && is_still_there(*entry)) name = entry->output;
 
-    Job& job = job_for(name, parcel.parameters);
+    OutputJob& job = job_for(name, parcel.parameters);
     job.parcels.push_back(&parcel);
     if (entry) job.written = std::max(job.written, entry->committed + Duration(1));
     if (replaces && entry->output == name) job.replaced[&parcel] = entry->spans;
   }
 
-  std::vector<std::string> files_to_look_at(const Job& job) const {
+  std::vector<std::string> files_to_look_at(const OutputJob& job) const {
     if (!appends(task_)) {
       const bool matters =
           job.before && !job.before->parts.empty() && takes_anothers_name(context_, layout_, job, is_full_);
@@ -135,9 +135,9 @@ class Planner {
   }
 
   void look_at_store() {
-    std::vector<std::pair<Job*, std::string>> wanted;
+    std::vector<std::pair<OutputJob*, std::string>> wanted;
     std::vector<std::string> paths;
-    for (Job& job : jobs_) {
+    for (OutputJob& job : jobs_) {
       for (std::string& name : files_to_look_at(job)) {
         paths.push_back(layout_.path(name));
         wanted.emplace_back(&job, std::move(name));
@@ -150,7 +150,7 @@ class Planner {
     }
   }
 
-  void guard(Job& job) {
+  void guard(OutputJob& job) {
     if (job.present.empty()) {
       job.replaced.clear();
     } else if (appends(task_)) {
@@ -164,11 +164,11 @@ class Planner {
 
   const TargetContext& context_;
   const Task& task_;
-  const Layout& layout_;
+  const VolumeLayout& layout_;
   VolumeLedger& ledger_;
   bool is_full_;
   Instant started_ = now();
-  std::vector<Job> jobs_;
+  std::vector<OutputJob> jobs_;
   std::unordered_map<std::string, std::size_t> index_by_name_;
 };
 
@@ -187,7 +187,7 @@ void fail_all(std::span<Parcel* const> parcels, const Error& error) {
   for (Parcel* parcel : parcels) parcel->fail(error);
 }
 
-void check_names(const TargetContext& context, const Layout& layout, std::span<Parcel* const> parcels) {
+void check_names(const TargetContext& context, const VolumeLayout& layout, std::span<Parcel* const> parcels) {
   const Task& task = context.task;
   const bool outputs_are_shared = !layout.is_one_to_one() || (task.kind == TaskKind::convert && appends(task));
   std::unordered_map<std::string, const Parcel*> owners;
@@ -212,8 +212,8 @@ void check_names(const TargetContext& context, const Layout& layout, std::span<P
   }
 }
 
-std::vector<Job> plan_jobs(const TargetContext& context, const Layout& layout, VolumeLedger& ledger,
-                           const Shipment& shipment) {
+std::vector<OutputJob> plan_jobs(const TargetContext& context, const VolumeLayout& layout, VolumeLedger& ledger,
+                                 const Shipment& shipment) {
   return Planner(context, layout, ledger, shipment.replaces_all).plan(shipment.parcels);
 }
 

@@ -13,11 +13,8 @@
 
 namespace landfall {
 
-// run/ has a Job too, and the linker would mix up their members.
-inline namespace volumes {
-
 /// One output that a shipment writes, and what is known of it beforehand.
-struct Job {
+struct OutputJob {
   std::string name;
   const Parameters* parameters = nullptr;
   std::vector<Parcel*> parcels;
@@ -32,8 +29,6 @@ struct Job {
   std::vector<VolumeEntry> neighbours;
 };
 
-}  // namespace volumes
-
 bool appends(const Task& task);
 bool is_own(const TargetContext& context, const std::string& task, const std::string& source);
 std::string rejects_name(const std::string& output);
@@ -42,11 +37,11 @@ std::string rejects_name(const std::string& output);
 void fail_all(std::span<Parcel* const> parcels, const Error& error);
 
 /// Throws if two files, or a file and a marker, would land on one name.
-void check_names(const TargetContext& context, const Layout& layout, std::span<Parcel* const> parcels);
+void check_names(const TargetContext& context, const VolumeLayout& layout, std::span<Parcel* const> parcels);
 
 /// Sorts a shipment's parcels into outputs. It leaves out those that have landed since the run planned, and fails those
 /// that would overwrite or double what they should not. The caller holds the target's lock.
-std::vector<Job> plan_jobs(const TargetContext& context, const Layout& layout, VolumeLedger& ledger,
-                           const Shipment& shipment);
+std::vector<OutputJob> plan_jobs(const TargetContext& context, const VolumeLayout& layout, VolumeLedger& ledger,
+                                 const Shipment& shipment);
 
 }  // namespace landfall

@@ -34,7 +34,7 @@ bool mentions(std::string_view text, std::string_view parameter) {
 
 }  // namespace
 
-Layout::Layout(std::shared_ptr<Store> store, const std::string& folder, const TargetContext& context)
+VolumeLayout::VolumeLayout(std::shared_ptr<Store> store, const std::string& folder, const TargetContext& context)
     : store_(std::move(store)), context_(context) {
   const TargetOptions& target = context.task.target;
   for (const auto& [key, text] : {std::pair{"target.folder", target.folder}, {"target.file", target.file}}) {
@@ -56,27 +56,27 @@ Layout::Layout(std::shared_ptr<Store> store, const std::string& folder, const Ta
   });
 }
 
-const std::string& Layout::root() const {
+const std::string& VolumeLayout::root() const {
   if (root_.empty()) root_ = store_->absolute(fixed_);
   return root_;
 }
 
-std::string Layout::path(std::string_view name) const { return join_path(root(), name); }
+std::string VolumeLayout::path(std::string_view name) const { return join_path(root(), name); }
 
-std::string Layout::describe() const { return place(template_); }
+std::string VolumeLayout::describe() const { return place(template_); }
 
-std::string Layout::identity() const {
+std::string VolumeLayout::identity() const {
   const std::string workspace = std::filesystem::absolute(context_.state_folder).lexically_normal().parent_path();
   const std::string full = context_.task.kind == TaskKind::copy ? describe() + "/" : describe();
   return full.starts_with(workspace + "/") ? "." + full.substr(workspace.size()) : full;
 }
 
-std::string Layout::output_name(const Delivery& file) const {
+std::string VolumeLayout::output_name(const Delivery& file) const {
   const std::string expanded = expand(template_, file.parameters);
   return checked_name(context_.task.kind == TaskKind::copy ? join_path(expanded, file.name) : expanded);
 }
 
-std::optional<std::string> Layout::run_output_name() const {
+std::optional<std::string> VolumeLayout::run_output_name() const {
   const auto is_known = [&](const std::string& name) {
     return context_.parameters.values.contains(name) || TimePattern::parse(name);
   };
@@ -84,7 +84,7 @@ std::optional<std::string> Layout::run_output_name() const {
   return checked_name(expand(template_, context_.parameters));
 }
 
-std::string Layout::scope(const Parameters& parameters) const {
+std::string VolumeLayout::scope(const Parameters& parameters) const {
   return substitute(template_, [&](std::string_view name) -> std::string {
     const auto& of_run = context_.parameters.values;
     if (const auto given = of_run.find(name); given != of_run.end()) return given->second;
@@ -94,8 +94,8 @@ std::string Layout::scope(const Parameters& parameters) const {
   });
 }
 
-std::vector<Marker> Layout::markers(const Part& part, const std::string& rows, const std::string& md5,
-                                    const Parameters& parameters) const {
+std::vector<Marker> VolumeLayout::markers(const Part& part, const std::string& rows, const std::string& md5,
+                                          const Parameters& parameters) const {
   std::vector<Marker> markers;
   if (context_.task.target.markers.empty()) return markers;
   Parameters facts = parameters;

@@ -13,14 +13,11 @@
 
 namespace landfall {
 
-// target/table/ has a Layout too, and the linker would mix up their members.
-inline namespace volumes {
-
 /// What a target's files are called and where they lie. Names count from its root: the last folder of its path that
 /// holds no parameter. Safe on any thread once `root` has been called.
-class Layout {
+class VolumeLayout {
  public:
-  Layout(std::shared_ptr<Store> store, const std::string& folder, const TargetContext& context);
+  VolumeLayout(std::shared_ptr<Store> store, const std::string& folder, const TargetContext& context);
 
   Store& store() const { return *store_; }
   const std::string& root() const;
@@ -55,8 +52,6 @@ class Layout {
   bool is_one_to_one_ = false;
   bool markers_need_md5_ = false;
 };
-
-}  // namespace volumes
 
 /// "orders-00002.csv.gz" for part 2 of "orders.csv.gz".
 std::string numbered_name(std::string_view name, std::size_t number);

@@ -16,7 +16,7 @@
 
 namespace landfall {
 
-Publisher::Publisher(const Layout& layout, VolumeLedger& ledger, Manifest* manifest)
+Publisher::Publisher(const VolumeLayout& layout, VolumeLedger& ledger, Manifest* manifest)
     : layout_(layout), ledger_(ledger), manifest_(manifest) {}
 
 void Publisher::record(const Intent& intent) {

@@ -20,7 +20,7 @@ class Publisher {
   /// Gives up a change because of an error that is one file's own.
   using Abandon = std::function<void(std::size_t change, const Error& error)>;
 
-  Publisher(const Layout& layout, VolumeLedger& ledger, Manifest* manifest);
+  Publisher(const VolumeLayout& layout, VolumeLedger& ledger, Manifest* manifest);
 
   /// Settles whatever an earlier run left here, or, when `thorough`, beside the manifest.
   void recover(bool thorough);
@@ -38,7 +38,7 @@ class Publisher {
   void complete(Intent& intent, const Abandon& abandon, bool has_litter);
   void close(Intent& intent, bool has_litter);
 
-  const Layout& layout_;
+  const VolumeLayout& layout_;
   VolumeLedger& ledger_;
   Manifest* manifest_;
 };

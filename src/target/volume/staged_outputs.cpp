@@ -23,7 +23,7 @@ bool is_spoiled(const std::unique_ptr<Edit>& edit) { return edit && std::ranges:
 
 class StagedOutputs final : public Staged {
  public:
-  StagedOutputs(const Volume& volume, const Shipment& shipment, File lock)
+  StagedOutputs(const VolumeTools& volume, const Shipment& shipment, File lock)
       : volume_(volume), task_(volume.context.task), shipment_(shipment), lock_(std::move(lock)) {}
 
   ~StagedOutputs() override {
@@ -39,7 +39,7 @@ class StagedOutputs final : public Staged {
   void prepare() {
     jobs_ = plan_jobs(volume_.context, volume_.layout, volume_.ledger, shipment_);
     std::set<std::string> folders;
-    for (const Job& job : jobs_) folders.emplace(parent_path(job.name));
+    for (const OutputJob& job : jobs_) folders.emplace(parent_path(job.name));
     intent_ = volume_.publisher.open({folders.begin(), folders.end()});
     drafts_.emplace(volume_.layout, intent_.id);
     workshop_.emplace(volume_.context, volume_.layout, *drafts_, shipment_.replaces_all);
@@ -88,7 +88,7 @@ class StagedOutputs final : public Staged {
  private:
   bool is_doomed() const { return shipment_.replaces_all && std::ranges::any_of(shipment_.parcels, has_failed); }
 
-  bool is_small(const Job& job) const {
+  bool is_small(const OutputJob& job) const {
     std::uint64_t bytes = 0;
     for (const Parcel* parcel : job.parcels) bytes += parcel->entry.bytes;
     for (const auto& [name, file] : job.present) bytes += file.size;
@@ -96,7 +96,7 @@ class StagedOutputs final : public Staged {
   }
 
   void draft(std::size_t index, std::size_t threads) {
-    const Job& job = jobs_[index];
+    const OutputJob& job = jobs_[index];
     std::unique_ptr<Edit>& edit = edits_[index];
     edit.reset();
     if (is_doomed_ || (!job.parcels.empty() && std::ranges::all_of(job.parcels, has_failed))) return;
@@ -188,11 +188,11 @@ class StagedOutputs final : public Staged {
     }
   }
 
-  Volume volume_;
+  VolumeTools volume_;
   const Task& task_;
   Shipment shipment_;
   std::optional<File> lock_;
-  std::vector<Job> jobs_;
+  std::vector<OutputJob> jobs_;
   Intent intent_;
   std::optional<Drafts> drafts_;
   std::optional<Workshop> workshop_;
@@ -202,7 +202,7 @@ class StagedOutputs final : public Staged {
 
 }  // namespace
 
-std::unique_ptr<Staged> stage_outputs(const Volume& volume, const Shipment& shipment, File lock) {
+std::unique_ptr<Staged> stage_outputs(const VolumeTools& volume, const Shipment& shipment, File lock) {
   auto staged = std::make_unique<StagedOutputs>(volume, shipment, std::move(lock));
   staged->prepare();
   return staged;

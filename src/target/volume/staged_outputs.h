@@ -9,19 +9,14 @@
 
 namespace landfall {
 
-// definition/ has a Volume too, and the linker would mix up their members.
-inline namespace volumes {
-
-struct Volume {
+struct VolumeTools {
   const TargetContext& context;
-  const Layout& layout;
+  const VolumeLayout& layout;
   VolumeLedger& ledger;
   Publisher& publisher;
 };
 
-}  // namespace volumes
-
 /// Drafts every output of a shipment. The result keeps `lock`, the target's, until it has committed or is destroyed.
-std::unique_ptr<Staged> stage_outputs(const Volume& volume, const Shipment& shipment, File lock);
+std::unique_ptr<Staged> stage_outputs(const VolumeTools& volume, const Shipment& shipment, File lock);
 
 }  // namespace landfall

@@ -59,7 +59,7 @@ class Recorder {
 
 }  // namespace
 
-VolumeLedger::VolumeLedger(const Layout& layout, Manifest* manifest, std::filesystem::path state_folder)
+VolumeLedger::VolumeLedger(const VolumeLayout& layout, Manifest* manifest, std::filesystem::path state_folder)
     : layout_(layout), manifest_(manifest), state_folder_(std::move(state_folder)) {}
 
 std::filesystem::path VolumeLedger::companion(std::string_view ending) const {

@@ -16,7 +16,7 @@ namespace landfall {
 /// finished intents beside it, know better. Of two records for one file or output, the later always wins.
 class VolumeLedger final : public PortableLedger {
  public:
-  VolumeLedger(const Layout& layout, Manifest* manifest, std::filesystem::path state_folder);
+  VolumeLedger(const VolumeLayout& layout, Manifest* manifest, std::filesystem::path state_folder);
 
   void scan(const Visitor& visit) override;
   std::vector<LedgerEntry> find(std::span<const std::string> places) override;
@@ -52,7 +52,7 @@ class VolumeLedger final : public PortableLedger {
   template <class Record>
   std::vector<std::optional<Record>> look_up(std::string_view query, std::span<const std::string> keys);
 
-  const Layout& layout_;
+  const VolumeLayout& layout_;
   Manifest* manifest_;
   std::filesystem::path state_folder_;
   std::optional<Sqlite> database_;

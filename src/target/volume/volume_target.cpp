@@ -51,7 +51,7 @@ class VolumeTarget final : public Target {
   }
 
   const TargetContext& context_;
-  Layout layout_;
+  VolumeLayout layout_;
   VolumeLedger ledger_;
   Publisher publisher_;
 };
