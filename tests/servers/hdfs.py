@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import subprocess
+import urllib.error
 import urllib.parse
 import urllib.request
 import uuid
@@ -30,8 +31,11 @@ class WebHdfsClient:
         query = urllib.parse.urlencode({"op": op, "user.name": USER} | parameters)
         url = f"http://localhost:{self.port}/webhdfs/v1{urllib.parse.quote(path)}?{query}"
         headers = {"content-type": "application/octet-stream"}
-        with self.opener.open(urllib.request.Request(url, body, headers, method=method)) as answer:
-            return answer.read()
+        try:
+            with self.opener.open(urllib.request.Request(url, body, headers, method=method)) as answer:
+                return answer.read()
+        except urllib.error.HTTPError as refusal:
+            raise RuntimeError(f"{op} {path}: {refusal.read().decode()}") from None
 
     def upload(self, path, files):
         for name, content in files.items():
@@ -97,7 +101,7 @@ def site_settings(folder, realm):
         "dfs.datanode.hostname": "localhost",
         "dfs.namenode.fs-limits.min-block-size": 0,
         "dfs.blocksize": 5 << 20,
-        "hadoop.tmp.dir": folder,
+        "hadoop.tmp.dir": folder / "tmp",
         "hadoop.proxyuser.feeds.hosts": "*",
         "hadoop.proxyuser.feeds.users": "partner",
         "hadoop.proxyuser.hdfs.hosts": "*",
@@ -105,7 +109,6 @@ def site_settings(folder, realm):
         "httpfs.http.hostname": "localhost",
         "httpfs.http.port": 0,
         "httpfs.hadoop.config.dir": folder / "client",
-        "hadoop.http.temp.dir": folder,
     }
     if not realm:
         return settings

@@ -12,6 +12,7 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.ProxyUsers;
 
 /**
  * Two NameNodes, a DataNode and HttpFS, set up by the site files on the class path. Prints their web ports, then makes
@@ -60,6 +61,8 @@ public class Cluster {
     create.setAccessible(true);
     HttpFSServerWebServer server = create.newInstance(new Configuration(), new Configuration(false));
     server.start();
+    // HttpFS has just replaced the rules of the whole JVM with its own.
+    ProxyUsers.refreshSuperUserGroupsConfiguration(client);
     return server.getUrl().getPort();
   }
 }
