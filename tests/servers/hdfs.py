@@ -97,7 +97,7 @@ def class_path():
 def site_settings(folder, realm):
     settings = {
         "dfs.replication": 1,
-        "dfs.ls.limit": 400,
+        "dfs.ls.limit": 5,
         "dfs.datanode.hostname": "localhost",
         "dfs.namenode.fs-limits.min-block-size": 0,
         "dfs.blocksize": 5 << 20,

@@ -15,6 +15,7 @@ REALM = "LANDFALL.TEST"
 @dataclass
 class Realm:
     folder: Path
+    kinit: str
 
     @property
     def env(self):
@@ -27,7 +28,8 @@ class Realm:
 
 @contextlib.contextmanager
 def kerberos_realm(folder):
-    tools = Path(shutil.which("kinit")).parents[1] / "sbin"
+    kinit = shutil.which("kinit")
+    tools = Path(kinit).parents[1] / "sbin"
     port = free_port()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "krb5.conf").write_text(f"""
@@ -48,7 +50,7 @@ def kerberos_realm(folder):
     key_stash_file = {folder}/stash
   }}
 """)
-    realm = Realm(folder)
+    realm = Realm(folder, kinit)
     env = {"PATH": os.environ["PATH"], "KRB5_KDC_PROFILE": realm.env["KRB5_CONFIG"]} | realm.env
 
     def administer(tool, *args):

@@ -36,8 +36,9 @@ Place locate(const Url& url, std::span<const Connection> known) {
   if (!url.password.empty()) refuse_login_in(url);
   if (url.scheme == "hdfs") return locate_native(url, known);
   const bool secure = url.scheme == "swebhdfs";
+  const std::string host = url.host.contains(':') ? '[' + url.host + ']' : url.host;
   const std::string address =
-      fmt::format("{}://{}:{}", secure ? "https" : "http", url.host, first_set({url.port, secure ? "9871" : "9870"}));
+      fmt::format("{}://{}:{}", secure ? "https" : "http", host, first_set({url.port, secure ? "9871" : "9870"}));
   const Endpoint wanted = Endpoint::parse(address, {});
   const std::optional<Connection> lender = choose_lender(url, known, [&](const Connection& connection) {
     const auto settings = settings_of<HdfsSettings>(connection);

@@ -13,6 +13,9 @@
 namespace landfall {
 namespace {
 
+/// HttpFS strips such characters from both ends of a parameter, which then names another file.
+bool is_trimmed(unsigned char letter) { return letter <= ' '; }
+
 class HdfsStore final : public HttpStore {
  public:
   HdfsStore(const HdfsSettings& settings, const Connection& connection)
@@ -40,30 +43,35 @@ class HdfsStore final : public HttpStore {
 
  private:
   std::vector<FileInfo> list_one(const ListRequest& request) override {
+    std::optional<std::vector<FileInfo>> entries = list_in_pages(request.folder);
+    if (!entries) entries = read_page({"GET", "LISTSTATUS", request.folder}).entries;
+    for (FileInfo& entry : *entries) {
+      if (entry.path.empty()) throw nothing_at(place(request.folder));  // It is a file.
+      if (entry.path.contains('/') || !stays_inside(entry.path)) throw unsafe_name(place(request.folder), entry.path);
+      entry.path = join_path(request.folder, entry.path);
+    }
+    return std::move(*entries);
+  }
+
+  /// Nothing if the folder must be listed in one piece.
+  std::optional<std::vector<FileInfo>> list_in_pages(const std::string& folder) {
     std::vector<FileInfo> entries;
-    std::string last;
+    webhdfs::Operation operation{"GET", "LISTSTATUS_BATCH", folder};
     for (std::set<std::string> seen;;) {
-      webhdfs::Listing page = list_page(request.folder, last);
-      last = page.entries.empty() ? "" : page.entries.back().path;
-      for (FileInfo& entry : page.entries) {
-        if (entry.path.empty()) throw nothing_at(place(request.folder));  // It is a file.
-        if (entry.path.contains('/') || !stays_inside(entry.path)) throw unsafe_name(place(request.folder), entry.path);
-        entry.path = join_path(request.folder, entry.path);
-        entries.push_back(std::move(entry));
-      }
+      auto answer = outcome_of([&] { return read_page(operation); });
+      if (!answer && answer.error().code == webhdfs::not_accepted) return std::nullopt;  // Before Hadoop 2.8.
+      webhdfs::Listing page = value_or_throw(std::move(answer));
+      const std::string last = page.entries.empty() ? "" : page.entries.back().path;
+      std::ranges::move(page.entries, std::back_inserter(entries));
       if (!page.goes_on) return entries;
-      check_page_token(request.folder, last, seen);
+      check_page_token(folder, last, seen);
+      if (is_trimmed(last.front()) || is_trimmed(last.back())) return std::nullopt;
+      operation.parameters = {{"startAfter", last}};
     }
   }
 
-  webhdfs::Listing list_page(const std::string& folder, const std::string& after) {
-    webhdfs::Operation operation{"GET", "LISTSTATUS_BATCH", folder};
-    if (!after.empty()) operation.parameters.emplace_back("startAfter", after);
-    auto response = outcome_of([&] { return cluster_.ask(operation); });
-    if (!response && response.error().code == webhdfs::not_accepted && after.empty()) {
-      response = cluster_.ask({"GET", "LISTSTATUS", folder});  // Before Hadoop 2.8 there are no pages.
-    }
-    return whole(webhdfs::read_listing(value_or_throw(std::move(response)).body.view()), folder);
+  webhdfs::Listing read_page(const webhdfs::Operation& operation) {
+    return whole(webhdfs::read_listing(cluster_.ask(operation).body.view()), operation.path);
   }
 
   FileInfo stat_one(const std::string& path) override {
@@ -123,8 +131,9 @@ class HdfsStore final : public HttpStore {
   }
 
   bool try_rename(const Rename& rename) {
+    const std::string to = rename.to + (is_trimmed(rename.to.back()) ? "/" : "");
     const auto response = outcome_of([&] {
-      return cluster_.ask({"PUT", "RENAME", rename.from, {{"destination", rename.to}, {"renameoptions", "OVERWRITE"}}});
+      return cluster_.ask({"PUT", "RENAME", rename.from, {{"destination", to}, {"renameoptions", "OVERWRITE"}}});
     });
     if (!response && response.error().fault == Fault::missing) return false;
     if (!response) throw Error(response.error());
