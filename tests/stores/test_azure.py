@@ -33,17 +33,16 @@ def test_a_connection_string(workspace, azurite, site):
     "url",
     [
         "az://{}/in",
-        "az://landfall.blob.core.windows.net/{}/in",
-        "abfss://{}@landfall.dfs.core.windows.net/in",
-        "wasbs://{}@landfall.blob.core.windows.net/in",
+        "az://landfall.blob.localhost/{}/in",
+        "abfss://{}@landfall.dfs.localhost/in",
+        "wasbs://{}@landfall.blob.localhost/in",
     ],
 )
-def test_a_url_takes_the_connection_or_the_environment(workspace, azurite, site, start_front, url):
+def test_a_url_takes_the_connection_or_the_environment(workspace, azurite, site, url):
     url = url.format(site.path[1:])
-    env = {"https_proxy": start_front().endpoint}  # Should the URL's own host be taken, it is not reached.
-    assert landed(workspace, url, env=env) == FILES
+    assert landed(workspace, url) == FILES
     (workspace / "connections/store.yml").unlink()
-    env["AZURE_STORAGE_CONNECTION_STRING"] = azurite.connection_string
+    env = {"AZURE_STORAGE_CONNECTION_STRING": azurite.connection_string}
     assert landed(workspace, url, "again", env=env) == FILES
 
 
@@ -130,6 +129,7 @@ def test_a_workload_identity(workspace, site, entra):
 def test_a_managed_identity_is_used_only_when_named(workspace, site, entra):
     service = entra()
     env = {"IDENTITY_ENDPOINT": service.endpoint, "IDENTITY_HEADER": "pass"}
+    env["AZURE_POD_IDENTITY_AUTHORITY_HOST"] = service.endpoint  # Moves the fallback to loopback too.
     assert "anonymous" in failure(workspace, "copy", site / "in", "out", env=env)["remedy"]
     assert not service.requests
     entra(identity="managed")

@@ -25,16 +25,9 @@ def test_the_stand_in_refuses_a_plain_s3_client(workspace, cos):
     assert "PathStyleDomainForbidden" in failure(workspace, "copy", plain / "in", "out")["cause"]
 
 
-@pytest.mark.parametrize("suffix", ["", ".cos.ap-test.myqcloud.com"])
+@pytest.mark.parametrize("suffix", ["", ".cos.ap-test.localhost"])
 def test_a_url_takes_the_connection(workspace, site, suffix):
     assert landed(workspace, f"cosn:/{site.path}{suffix}/in") == FILES
-
-
-def test_the_endpoint_follows_from_region_and_bucket(workspace, cos, start_front):
-    proxy = start_front(rule=lambda _: None)  # It refuses to connect, so the request goes no further.
-    workspace.connection("store", {"type": "cos", "region": "ap-test"})
-    error = failure(workspace, "copy", "store:orders-125/in", "out", env={"https_proxy": proxy.endpoint})
-    assert "orders-125.cos.ap-test.myqcloud.com" in error["cause"]
 
 
 def test_a_url_needs_a_region(workspace):

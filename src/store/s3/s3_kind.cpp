@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "store/http/lender.h"
 #include "store/http/wire.h"
+#include "store/s3/s3_address.h"
 #include "store/s3/s3_store.h"
 
 namespace landfall {

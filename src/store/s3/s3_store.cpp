@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <lzma.h>
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -11,6 +10,7 @@
 #include "base/text.h"
 #include "store/http/wire.h"
 #include "store/http/xml.h"
+#include "store/s3/s3_address.h"
 #include "store/s3/s3_listing.h"
 
 namespace landfall {
@@ -19,40 +19,15 @@ namespace {
 constexpr std::size_t most_parts = 10'000;
 constexpr std::size_t most_cos_key_bytes = 850;
 
-Endpoint amazon_endpoint(std::string_view service, std::string_view region) {
-  return {"https", fmt::format("{}.{}.amazonaws.com{}", service, region, region.starts_with("cn-") ? ".cn" : "")};
-}
-
-bool is_amazon(const Endpoint& endpoint) {
-  return endpoint.host.ends_with(".amazonaws.com") || endpoint.host.ends_with(".amazonaws.com.cn");
-}
-
-Endpoint endpoint_of(const S3Settings& settings, const Location& where) {
-  if (!settings.endpoint.empty()) return Endpoint::parse(settings.endpoint, where);
-  if (settings.is_cos) return {"https", fmt::format("cos.{}.myqcloud.com", settings.region)};
-  return amazon_endpoint("s3", settings.region);
-}
-
-Endpoint sts_of(const S3Settings& settings, const Location& where) {
-  if (!settings.login.sts_endpoint.empty()) return Endpoint::parse(settings.login.sts_endpoint, where);
-  const Endpoint own = endpoint_of(settings, where);
-  return is_amazon(own) ? amazon_endpoint("sts", settings.region) : own;
-}
-
 class S3Store final : public ObjectStore {
  public:
   S3Store(const S3Settings& settings, const Connection& connection)
       : ObjectStore(settings, connection, most_parts),
         settings_(settings),
-        endpoint_(endpoint_of(settings, connection.settings.where)),
-        login_(settings.login, connection, client(), sts_of(settings, connection.settings.where), settings.region) {
-    // At Amazon and Tencent a bucket's name is the same from every region and endpoint.
-    const bool is_global = settings.is_cos || is_amazon(endpoint_);
-    place_ =
-        fmt::format("{}:/{}", settings.is_cos ? "cosn" : "s3", is_global ? "" : '/' + endpoint_.host + endpoint_.path);
-  }
+        address_(settings, connection.settings.where),
+        login_(settings.login, connection, client(), address_.sts(), settings.region) {}
 
-  std::string place(std::string_view path) const override { return place_ + std::string(path); }
+  std::string place(std::string_view path) const override { return address_.place_prefix() + std::string(path); }
 
  private:
   class Multipart;
@@ -83,33 +58,20 @@ class S3Store final : public ObjectStore {
   }
 
   HttpResponse send(const ObjectName& name, const std::string& region, HttpRequest& plain) {
-    HttpRequest request{
-        .method = plain.method,
-        .scheme = endpoint_.scheme,
-        .host = settings_.endpoint.empty() && !settings_.is_cos ? amazon_endpoint("s3", region).host : endpoint_.host,
-        .path = endpoint_.path + '/',
-        .query = plain.query,
-        .headers = plain.headers,
-        .body = plain.body,
-        .source = plain.source,
-        .source_size = plain.source_size,
-        .space = std::move(plain.space),
-        .most_bytes = plain.most_bytes};
-    if (!goes_in_host(name.bucket)) {
-      request.path += percent_encode(name.bucket) + (name.key.empty() ? "" : "/");
-    } else if (!request.host.starts_with(name.bucket + '.')) {
-      request.host.insert(0, name.bucket + '.');
-    }
-    request.path += percent_encode(name.key, "/");
+    Endpoint address = address_.of(name, region);
+    HttpRequest request{.method = plain.method,
+                        .scheme = std::move(address.scheme),
+                        .host = std::move(address.host),
+                        .path = std::move(address.path),
+                        .query = plain.query,
+                        .headers = plain.headers,
+                        .body = plain.body,
+                        .source = plain.source,
+                        .source_size = plain.source_size,
+                        .space = std::move(plain.space),
+                        .most_bytes = plain.most_bytes};
     sign_v4(request, login_.keys(), region, "s3");
     return client().send(std::move(request));
-  }
-
-  bool goes_in_host(std::string_view bucket) const {
-    using enum S3Settings::Addressing;
-    if (settings_.addressing == virtual_host) return std::ranges::all_of(split(bucket, '.'), is_host_label);
-    // Amazon's certificates do not cover a name with dots.
-    return settings_.addressing == automatic && is_amazon(endpoint_) && is_host_label(bucket);
   }
 
   std::string region_of(const std::string& bucket) {
@@ -191,9 +153,8 @@ class S3Store final : public ObjectStore {
   std::unique_ptr<Upload> start_upload(const std::string& path) override;
 
   S3Settings settings_;
-  Endpoint endpoint_;
+  S3Address address_;
   AwsLogin login_;
-  std::string place_;
   std::mutex mutex_;
   std::map<std::string, std::string> regions_;  ///< Of the buckets that turned out to be elsewhere.
 };
@@ -246,11 +207,6 @@ std::unique_ptr<Upload> S3Store::start_upload(const std::string& path) {
 }
 
 }  // namespace
-
-bool is_host_label(std::string_view text) {
-  return !text.empty() && text.size() <= 63 &&
-         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
-}
 
 std::unique_ptr<Store> open_s3(const S3Settings& settings, const Connection& connection) {
   return std::make_unique<S3Store>(settings, connection);
