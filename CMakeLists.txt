@@ -19,8 +19,6 @@ target_link_libraries(dependencies INTERFACE
   hwy simdjson simdutf iconv icuuc expat
   isal z zstd lz4 snappy bz2 lzma archive gpgme
   ssh curl
-  aws-cpp-sdk-core aws-crt-cpp aws-c-auth aws-c-io aws-c-http aws-c-sdkutils aws-c-common aws-checksums
-  azure-core azure-identity azure-storage-common azure-storage-blobs
   pq)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -29,7 +27,8 @@ list(FILTER unit_test_sources INCLUDE REGEX "_test\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/src/cli/")
 file(GLOB arrow_sources CONFIGURE_DEPENDS src/format/arrow/module.cpp src/format/orc/*.cpp src/format/parquet/*.cpp)
 list(FILTER arrow_sources EXCLUDE REGEX "_test\\.cpp$")
-list(REMOVE_ITEM sources ${arrow_sources})
+file(GLOB login_sources CONFIGURE_DEPENDS src/store/logins/*.cpp)
+list(REMOVE_ITEM sources ${arrow_sources} ${login_sources})
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "_test\\.cpp$")
 file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.cpp)
@@ -49,9 +48,14 @@ target_link_libraries(landfall-arrow PRIVATE dependencies arrow parquet orc)
 set_source_files_properties(src/format/arrow/loader.cpp PROPERTIES
   COMPILE_DEFINITIONS LANDFALL_ZONES="${CMAKE_PREFIX_PATH}/share/zoneinfo")
 
+# So are the SDKs that log in to AWS and Azure: see src/store/logins/module.h.
+add_library(landfall-logins MODULE ${login_sources})
+set_target_properties(landfall-logins PROPERTIES PREFIX "")
+target_link_libraries(landfall-logins PRIVATE dependencies aws-cpp-sdk-core azure-core azure-identity)
+
 add_executable(landfall ${cli_sources})
 set_source_files_properties(src/cli/invocation.cpp PROPERTIES COMPILE_DEFINITIONS LANDFALL_VERSION="${PROJECT_VERSION}")
-add_dependencies(landfall landfall-arrow)
+add_dependencies(landfall landfall-arrow landfall-logins)
 target_link_options(landfall PRIVATE LINKER:--export-dynamic-symbol=_Z*8landfall*)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
 add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})

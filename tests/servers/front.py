@@ -4,6 +4,8 @@ import contextlib
 import http.client
 import http.server
 import socket
+import ssl
+import subprocess
 import threading
 import urllib.parse
 from dataclasses import dataclass, field
@@ -89,6 +91,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 class Server(http.server.ThreadingHTTPServer):
     request_queue_size = socket.SOMAXCONN
+
+
+def self_signed(certificate):
+    """Writes a certificate for 127.0.0.1, and returns a server's context that presents it."""
+    key = certificate.with_suffix(".key")
+    command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-keyout", key, "-out", certificate]
+    subprocess.run([*command, "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls
 
 
 @contextlib.contextmanager

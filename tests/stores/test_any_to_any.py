@@ -47,7 +47,9 @@ def test_names_and_bytes_survive_both_ways(workspace, site, store):
     assert there.download("back") == AWKWARD
 
 
-@pytest.mark.parametrize("stores", [PLAIN, pytest.param(["local", *EXTENDED], marks=pytest.mark.extended)], ids="-".join)
+@pytest.mark.parametrize(
+    "stores", [PLAIN, pytest.param(["local", *EXTENDED], marks=pytest.mark.extended)], ids="-".join
+)
 def test_a_ring_of_stores(workspace, site, stores):
     files = AWKWARD | {"large.bin": noise(17_000_001)} | {f"many/{n}.txt": str(n).encode() for n in range(1050)}
     ring = [site(store) for store in stores]

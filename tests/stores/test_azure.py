@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.servers.front import Reply
+from tests.servers.front import Reply, Request, self_signed
 from tests.support.conformance import check_conformance
 from tests.support.sites import failure, landed, noise, site_on
 
@@ -66,12 +66,12 @@ def test_a_sas_reads_and_writes_as_far_as_it_may(workspace, azurite, site):
     assert site.download("up") == large
 
 
-def test_folder_markers_are_not_files(workspace, azurite, site):
-    marked = azurite.client
-    marked.run("mkdir", "--azureblob-directory-markers", marked.place(f"{site.path}/in/empty"))
-    workspace.put("folder", b"")
-    mark = ["--metadata", "--metadata-set", "hdi_isfolder=true"]
-    marked.run("copyto", *mark, workspace / "folder", marked.place(f"{site.path}/in/sub"))
+def test_folder_markers_are_not_files(workspace, azurite, site, start_front):
+    sas = azurite.sas(site.path, "cw")
+    for name, metadata in {"sub": {"x-ms-meta-hdi_isfolder": "true"}, "empty/": {}}.items():
+        headers = {"x-ms-blob-type": "BlockBlob"} | metadata
+        marker = Request("PUT", f"/{azurite.account}{site.path}/in/{name}?{sas}", headers, b"")
+        assert start_front(azurite.port).forward(marker).status == 201
     site.upload("in", {"sub/b.csv": b"b\n"})
     assert landed(workspace, site / "in") == FILES | {"sub/b.csv": b"b\n"}
     assert landed(workspace, site / "in/sub", "below") == {"b.csv": b"b\n"}
@@ -81,7 +81,9 @@ def test_folder_markers_are_not_files(workspace, azurite, site):
 def entra(workspace, azurite, site, start_front):
     """Logs the connection in by an identity, at a storage front that takes only the stand-in's token."""
     token = {"access_token": "bearer-91c4", "expires_in": 3600, "token_type": "Bearer"}
-    authority = start_front(rule=lambda _: Reply(body=json.dumps(token).encode()))
+    authority = start_front(
+        rule=lambda _: Reply(body=json.dumps(token).encode()), tls=self_signed(workspace / "ca.pem")
+    )
 
     def check_token(request):
         if request.headers.pop("authorization", "") != "Bearer bearer-91c4":
@@ -93,7 +95,9 @@ def entra(workspace, azurite, site, start_front):
 
     def log_in(**settings):
         address = {"type": "azure", "endpoint": f"{storage.endpoint}/{azurite.account}"}
-        workspace.connection("store", address | {"authority": authority.endpoint} | settings)
+        workspace.connection(
+            "store", address | {"authority": f"https://127.0.0.1:{authority.port}", "ca_file": "ca.pem"} | settings
+        )
         return authority
 
     return log_in
@@ -126,8 +130,8 @@ def test_a_workload_identity(workspace, site, entra):
     assert b"client_assertion=federated" in authority.requests[0].body
 
 
-def test_a_managed_identity_is_used_only_when_named(workspace, site, entra):
-    service = entra()
+def test_a_managed_identity_is_used_only_when_named(workspace, site, entra, start_front):
+    service = start_front(rule=entra().rule)
     env = {"IDENTITY_ENDPOINT": service.endpoint, "IDENTITY_HEADER": "pass"}
     env["AZURE_POD_IDENTITY_AUTHORITY_HOST"] = service.endpoint  # Moves the fallback to loopback too.
     assert "anonymous" in failure(workspace, "copy", site / "in", "out", env=env)["remedy"]

@@ -210,7 +210,9 @@ class TestKerberos:
         workspace.call("ls", "store:/", env=env)
         assert len({request.query.get("delegation") for request in front.requests} - {None}) == 2
 
-    @pytest.mark.parametrize(("login", "remedy"), [({}, "kinit"), ({"kerberos": False, "user": "feeds"}, "kerberos: true")])
+    @pytest.mark.parametrize(
+        ("login", "remedy"), [({}, "kinit"), ({"kerberos": False, "user": "feeds"}, "kerberos: true")]
+    )
     def test_without_a_ticket(self, workspace, kerberos_hdfs, login, remedy):
         workspace.connection("store", kerberos_hdfs.settings | login)
         error = failure(workspace, "copy", "store:/in", "out", env=kerberos_hdfs.realm.env)

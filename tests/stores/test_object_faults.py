@@ -55,7 +55,9 @@ def page(faulty, entries, token=None):
         row = "<Contents><Key>{}</Key><Size>{}</Size><ETag>{}</ETag><LastModified>2020-01-01T00:00:00Z</LastModified>"
         body = "".join(row.format(*entry) + "</Contents>" for entry in entries)
         body += f"<IsTruncated>{str(token is not None).lower()}</IsTruncated>"
-        body = f"<ListBucketResult>{body}<NextContinuationToken>{token or ''}</NextContinuationToken></ListBucketResult>"
+        body = (
+            f"<ListBucketResult>{body}<NextContinuationToken>{token or ''}</NextContinuationToken></ListBucketResult>"
+        )
     else:
         row = "<Blob><Name>{}</Name><Properties><Content-Length>{}</Content-Length><Etag>{}</Etag><Last-Modified>"
         body = "".join(row.format(*e) + "01 Jan 2020 00:00:00 GMT</Last-Modified></Properties></Blob>" for e in entries)
@@ -219,7 +221,9 @@ def test_a_rejected_login_is_tried_once_and_not_shown(workspace, faulty, request
     server = request.getfixturevalue("minio" if faulty.is_s3 else "azurite")
     endpoint = server.endpoint.replace(str(server.port), str(faulty.front.port))
     wrong = "d3Jvbmctc2VjcmV0"
-    workspace.connection("store", server.settings | {"endpoint": endpoint, "secret_key" if faulty.is_s3 else "key": wrong})
+    workspace.connection(
+        "store", server.settings | {"endpoint": endpoint, "secret_key" if faulty.is_s3 else "key": wrong}
+    )
     outcome = workspace.call("copy", faulty.site / "in/*.csv", "out", status=1)
     assert "store.login" in outcome.text
     assert wrong not in outcome.text

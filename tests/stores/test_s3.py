@@ -1,13 +1,11 @@
 """S3's logins, URLs and addressing. Logins that a cloud provides are tried against stand-ins on loopback."""
 
 import json
-import ssl
-import subprocess
 import urllib.parse
 
 import pytest
 
-from tests.servers.front import Reply, xml_error
+from tests.servers.front import Reply, self_signed, xml_error
 from tests.support.conformance import check_conformance
 from tests.support.sites import failure, landed, site_on
 from tests.support.workspace import put_file
@@ -62,7 +60,9 @@ def test_a_url_takes_the_connection_for_its_bucket(workspace, minio, source):
 def test_the_bucket_can_go_in_the_host_name(workspace, source, front):
     place = source(endpoint=f"http://s3.localhost:{front.port}", addressing="virtual")
     assert landed(workspace, place) == FILES
-    assert {request.headers["host"] for request in front.requests} == {f"{place.split('/')[1]}.s3.localhost:{front.port}"}
+    assert {request.headers["host"] for request in front.requests} == {
+        f"{place.split('/')[1]}.s3.localhost:{front.port}"
+    }
 
 
 def test_a_buckets_region_is_learnt_once(workspace, source, front):
@@ -181,12 +181,8 @@ def test_a_line_break_cannot_add_a_header(workspace, source, front):
 
 
 def test_certificates_are_verified(workspace, minio, source, start_front):
-    key, certificate = workspace / "key.pem", workspace / "ca.pem"
-    command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-keyout", key, "-out", certificate]
-    subprocess.run([*command, "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    port = start_front(minio.port, tls=tls).port
+    certificate = workspace / "ca.pem"
+    port = start_front(minio.port, tls=self_signed(certificate)).port
 
     named = f"https://127.0.0.1:{port}"
     assert failure(workspace, "copy", source(endpoint=named), "out")["code"] == "tls.untrusted"

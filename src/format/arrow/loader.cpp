@@ -1,12 +1,6 @@
-#include <dlfcn.h>
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <cstdlib>
-#include <filesystem>
 #include <utility>
 
-#include "base/error.h"
+#include "base/module.h"
 #include "format/arrow/module.h"
 #include "format/orc/orc_reader.h"
 #include "format/parquet/parquet_reader.h"
@@ -23,17 +17,7 @@ namespace {
 }
 
 const ArrowModule& arrow_module() {
-  static const ArrowModule* const module = [] {
-    const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("landfall-arrow.so");
-    void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    const void* const table = library != nullptr ? dlsym(library, "landfall_arrow_module") : nullptr;
-    if (table == nullptr) {
-      throw Error(Fault::fatal, "install.module_missing",
-                  fmt::format("The module for Parquet and ORC could not be loaded: {}.", dlerror()),
-                  "Keep landfall-arrow.so in the same folder as the program that it was built with.");
-    }
-    return static_cast<const ArrowModule*>(table);
-  }();
+  static const auto* const module = static_cast<const ArrowModule*>(load_module("arrow", "Parquet and ORC"));
   return *module;
 }
 

@@ -51,7 +51,9 @@ AzureSettings AzureSettings::of(const Connection& connection) {
   auto settings = settings_of<AzureSettings>(connection);
   take_connection_string(settings);
   settings.sas = trim(settings.sas).substr(trim(settings.sas).starts_with('?') ? 1 : 0);
-  if (!settings.token_file.empty()) settings.token_file = connection.folder / expand_home(settings.token_file);
+  for (std::string* file : {&settings.token_file, &settings.ca_file}) {
+    if (!file->empty()) *file = std::filesystem::absolute(connection.folder / expand_home(*file));
+  }
 
   const auto require = [&](bool holds, const char* cause, const char* remedy) {
     if (!holds) throw bad_value(connection.settings, cause, remedy);

@@ -7,10 +7,10 @@
 
 #include "base/text.h"
 #include "store/azure/azure_settings.h"
-#include "store/azure/entra_login.h"
 #include "store/azure/shared_key.h"
 #include "store/http/wire.h"
 #include "store/http/xml.h"
+#include "store/logins/module.h"
 
 namespace landfall {
 namespace {
@@ -62,7 +62,10 @@ class AzureStore final : public ObjectStore {
         account_(settings.account),
         key_(*from_base64(settings.key)),
         sas_(settings.sas) {
-    if (settings.identity != AzureSettings::Identity::none) token_ = entra_login(settings, connection.settings.where);
+    if (settings.identity != AzureSettings::Identity::none) {
+      token_.emplace(
+          [settings, where = connection.settings.where] { return login_module().entra_token(settings, where); });
+    }
     for (const std::string_view part : split(sas_, '&')) {
       if (part.starts_with("sig=")) secrets_ = {std::string(part.substr(4)), percent_decode(part.substr(4))};
     }
@@ -96,7 +99,7 @@ class AzureStore final : public ObjectStore {
     request.headers.emplace_back("x-ms-version", api_version);
     if (!key_.empty()) sign_with_shared_key(request, account_, key_);
     if (!sas_.empty()) request.path += '?' + sas_;
-    if (token_) request.headers.emplace_back("authorization", "Bearer " + token_());
+    if (token_) request.headers.emplace_back("authorization", "Bearer " + token_->get());
     return client().send(std::move(request));
   }
 
@@ -136,7 +139,7 @@ class AzureStore final : public ObjectStore {
   std::string account_;
   std::string key_;
   std::string sas_;
-  std::function<std::string()> token_;
+  std::optional<Renewing<std::string>> token_;
   std::vector<std::string> secrets_;
 };
 

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "store/http/wire.h"
 #include "store/http/xml.h"
+#include "store/logins/module.h"
 #include "store/outcome.h"
-#include "store/s3/aws_sdk.h"
 
 namespace landfall {
 namespace {
@@ -45,7 +45,7 @@ void AwsLoginSettings::declare(Options& options) {
 std::string configured_aws_region(const AwsLoginSettings& settings) {
   const std::string named = first_set({environment("AWS_REGION"), environment("AWS_DEFAULT_REGION")});
   if (!named.empty() || !settings.keys.id.empty()) return named;
-  return read_aws_profile(profile_name(settings)).value_or(AwsProfile()).region;
+  return login_module().read_aws_profile(profile_name(settings)).value_or(AwsProfile()).region;
 }
 
 AwsLogin::AwsLogin(AwsLoginSettings settings, const Connection& connection, HttpClient& client, Endpoint sts,
@@ -81,7 +81,7 @@ AwsKeys AwsLogin::obtain() {
           first_set({settings_.role_arn, environment("AWS_ROLE_ARN")}),
           first_set({settings_.web_identity_token_file, environment("AWS_WEB_IDENTITY_TOKEN_FILE")}));
     case container:
-      own = keys_from_container();
+      own = login_module().keys_from_container();
       if (own.id.empty()) {
         throw failure("The container's agent gave no keys.",
                       "Check that the task or pod has a role, which sets AWS_CONTAINER_CREDENTIALS_RELATIVE_URI or "
@@ -108,7 +108,7 @@ AwsKeys AwsLogin::from_usual_places() {
 
 AwsKeys AwsLogin::from_profile(const std::string& name, unsigned depth) {
   const bool is_optional = depth == 0 && name == "default" && settings_.profile.empty();
-  const std::optional<AwsProfile> profile = read_aws_profile(name);
+  const std::optional<AwsProfile> profile = login_module().read_aws_profile(name);
   if (!profile && is_optional) return {};
   if (!profile) throw failure(fmt::format("There is no AWS profile {}.", excerpt(name)), "Check ~/.aws/config.");
   if (depth > most_source_profiles) throw failure("AWS profiles name each other in a circle.", "Check source_profile.");
@@ -120,7 +120,7 @@ AwsKeys AwsLogin::from_profile(const std::string& name, unsigned depth) {
   if (!profile->source_profile.empty() && profile->source_profile != name) {
     keys = from_profile(profile->source_profile, depth + 1);
   } else if (keys.id.empty() && !profile->credential_process.empty()) {
-    keys = keys_from_process(profile->credential_process);
+    keys = login_module().keys_from_process(profile->credential_process);
   } else if (keys.id.empty() && profile->role_arn.empty() && is_optional) {
     return {};
   }
@@ -135,7 +135,7 @@ AwsKeys AwsLogin::from_instance() const {
   if (settings_.metadata_endpoint.empty() && ascii_lower(environment("AWS_EC2_METADATA_DISABLED")) == "true") {
     throw failure("AWS_EC2_METADATA_DISABLED forbids login: instance.", "Unset it, or log in another way.");
   }
-  AwsKeys keys = keys_from_instance(first_set(
+  AwsKeys keys = login_module().keys_from_instance(first_set(
       {settings_.metadata_endpoint, environment("AWS_EC2_METADATA_SERVICE_ENDPOINT"), "http://169.254.169.254"}));
   if (keys.id.empty()) throw failure("The metadata service gave no keys.", "Check that this instance has a role.");
   return keys;

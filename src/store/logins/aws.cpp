@@ -1,5 +1,3 @@
-#include "store/s3/aws_sdk.h"
-
 #include <aws/core/Aws.h>
 #include <aws/core/auth/AWSCredentialsProvider.h>
 #include <aws/core/auth/GeneralHTTPCredentialsProvider.h>
@@ -11,8 +9,9 @@
 
 #include "base/file.h"
 #include "store/http/wire.h"
+#include "store/logins/module.h"
 
-namespace landfall {
+namespace landfall::in_module {
 namespace {
 
 void start_sdk() {
@@ -92,4 +91,4 @@ AwsKeys keys_from_instance(const std::string& metadata_endpoint) {
   return keys_of(loader.GetProfiles().begin()->second.GetCredentials());
 }
 
-}  // namespace landfall
+}  // namespace landfall::in_module

@@ -1,20 +1,31 @@
-#include "store/azure/entra_login.h"
-
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <azure/core/http/curl_transport.hpp>
 #include <azure/identity/client_secret_credential.hpp>
 #include <azure/identity/managed_identity_credential.hpp>
 #include <azure/identity/workload_identity_credential.hpp>
 #include <memory>
 
-#include "store/http/renewing.h"
 #include "store/http/wire.h"
+#include "store/logins/module.h"
 
-namespace landfall {
+namespace landfall::in_module {
 namespace {
 
 using Azure::Core::Credentials::TokenCredential;
+
+template <class Options>
+Options options_for_authority(const AzureSettings& settings) {
+  Options options;
+  options.AuthorityHost = first_set({settings.authority, options.AuthorityHost});
+  Azure::Core::Http::CurlTransportOptions trust;
+  trust.CAInfo = settings.ca_file;
+  trust.CAPath = "/etc/ssl/certs";
+  options.Transport.Transport = std::make_shared<Azure::Core::Http::CurlTransport>(trust);
+  return options;
+}
 
 std::unique_ptr<TokenCredential> credential_for(const AzureSettings& settings, const std::string& secret) {
   namespace identity = Azure::Identity;
@@ -25,19 +36,19 @@ std::unique_ptr<TokenCredential> credential_for(const AzureSettings& settings, c
   }
   if (tenant.empty() || client.empty()) throw std::invalid_argument("tenant_id and client_id are not both set");
   if (settings.identity == AzureSettings::Identity::service_principal) {
-    identity::ClientSecretCredentialOptions options;
-    options.AuthorityHost = first_set({settings.authority, options.AuthorityHost});
+    const auto options = options_for_authority<identity::ClientSecretCredentialOptions>(settings);
     return std::make_unique<identity::ClientSecretCredential>(tenant, client, secret, options);
   }
-  identity::WorkloadIdentityCredentialOptions options;
+  auto options = options_for_authority<identity::WorkloadIdentityCredentialOptions>(settings);
   options.TenantId = tenant;
   options.ClientId = client;
-  options.AuthorityHost = first_set({settings.authority, options.AuthorityHost});
   options.TokenFilePath = first_set({settings.token_file, options.TokenFilePath});
   return std::make_unique<identity::WorkloadIdentityCredential>(options);
 }
 
-Expiring<std::string> ask_for_token(const AzureSettings& settings, const Location& where) {
+}  // namespace
+
+Expiring<std::string> entra_token(const AzureSettings& settings, const Location& where) {
   const std::string secret = first_set({settings.client_secret, environment("AZURE_CLIENT_SECRET")});
   try {
     Azure::Core::Credentials::TokenRequestContext request;
@@ -53,11 +64,4 @@ Expiring<std::string> ask_for_token(const AzureSettings& settings, const Locatio
   }
 }
 
-}  // namespace
-
-std::function<std::string()> entra_login(const AzureSettings& settings, const Location& where) {
-  const auto token = std::make_shared<Renewing<std::string>>([=] { return ask_for_token(settings, where); });
-  return [token] { return token->get(); };
-}
-
-}  // namespace landfall
+}  // namespace landfall::in_module
