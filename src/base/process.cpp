@@ -43,7 +43,7 @@ bool pause_for(Duration duration) {
 
 Duration backoff(unsigned failures) {
   const Duration full = std::min<Duration>(200ms * (1 << (std::clamp(failures, 1U, 10U) - 1)), 30s);
-  std::random_device source("getentropy");
+  std::random_device source("/dev/urandom");
   return Duration(std::uniform_int_distribution<Duration::rep>(full.count() / 2, full.count())(source));
 }
 
