@@ -98,7 +98,6 @@ def site_settings(folder, realm):
     settings = {
         "dfs.replication": 1,
         "dfs.ls.limit": 5,
-        "dfs.datanode.hostname": "localhost",
         "dfs.namenode.fs-limits.min-block-size": 0,
         "dfs.blocksize": 5 << 20,
         "hadoop.tmp.dir": folder / "tmp",

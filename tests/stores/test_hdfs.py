@@ -31,7 +31,7 @@ def folder(hdfs):
 def fronts(workspace, hdfs, start_front):
     """Before the active NameNode and the DataNode."""
     namenode, datanode = start_front(hdfs.namenode_ports[0]), start_front(hdfs.datanode_port)
-    detour = {f"localhost:{hdfs.datanode_port}": f"127.0.0.1:{datanode.port}"}
+    detour = {f"127.0.0.1:{hdfs.datanode_port}": f"127.0.0.1:{datanode.port}"}
     workspace.connection("store", hdfs.settings | {"url": namenode.endpoint, "datanodes": detour})
     return namenode, datanode
 
@@ -93,10 +93,10 @@ def test_a_name_that_hdfs_forbids(workspace, hdfs):
 
 def test_an_unreachable_datanode_is_left_out_and_named(workspace, hdfs, folder, start_front):
     namenode = start_front(hdfs.namenode_ports[0])
-    detour = {"localhost": f"127.0.0.1:{free_port()}"}
+    detour = {"127.0.0.1": f"127.0.0.1:{free_port()}"}
     workspace.connection("store", hdfs.settings | {"url": namenode.endpoint, "datanodes": detour})
     assert "datanodes" in failure(workspace, "copy", f"store:{folder}/a.csv", "out", status=None)["remedy"]
-    assert namenode.requests[-1].query["excludedatanodes"] == "localhost"
+    assert namenode.requests[-1].query["excludedatanodes"] == "127.0.0.1"
 
 
 def test_a_server_without_paged_listings(workspace, folder, fronts):
@@ -170,16 +170,18 @@ class TestKerberos:
         place = f"store:/{workspace.folder.parent.name}"
         workspace.call("copy", "in", place, env=env)
         assert landed(workspace, place, env=env) == files
-        return place
 
     @pytest.mark.parametrize("gateway", ["settings", "httpfs_settings"])
     def test_a_keytab(self, workspace, kerberos_hdfs, env, gateway):
         self.round_trip(workspace, getattr(kerberos_hdfs, gateway), env)
 
-    def test_acting_for_another_user(self, workspace, kerberos_hdfs, env):
-        place = self.round_trip(workspace, kerberos_hdfs.settings | {"doas": "partner"}, env)
-        workspace.connection("store", kerberos_hdfs.settings)
-        assert ":partner:" in failure(workspace, "copy", "in", f"{place}/again", env=env)["cause"]
+    def test_acting_for_another_user(self, workspace, kerberos_hdfs, env, start_front):
+        front = start_front(kerberos_hdfs.namenode_ports[0])
+        settings = kerberos_hdfs.settings | {"url": f"http://localhost:{front.port}"}
+        self.round_trip(workspace, settings | {"doas": "partner"}, env)
+        assert b'"owner":"partner"' in front.forward(front.requests[-1]).body
+        workspace.connection("store", settings | {"doas": "stranger"})
+        assert failure(workspace, "copy", "store:/in", "out", env=env)["code"] == "store.login"
 
     def test_a_ticket_and_a_token(self, workspace, kerberos_hdfs, start_front):
         realm = kerberos_hdfs.realm

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "store/http/wire.h"
 #include "store/outcome.h"
@@ -100,6 +101,8 @@ std::vector<FileInfo> ObjectStore::walk(const std::string& folder, const std::fu
 
   const std::size_t top = folder_prefix(folder).size();
   const auto is_shut_out = [&](std::string_view path) {
+    // A key such as "../x" is for the caller to refuse aloud, not to pass over as hidden.
+    if (!stays_inside(path.substr(top))) return false;
     for (std::size_t start = top, end = 0; (end = path.find('/', start)) != std::string_view::npos; start = end + 1) {
       if (!enter(path.substr(start, end - start))) return true;
     }
