@@ -1,0 +1,103 @@
+"""Times whole processes side by side, and checks that they did the same work."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support.workspace import PROGRAM, Workspace
+
+Words = Sequence[str | int | Path]
+QUIET = {"AWS_EC2_METADATA_DISABLED": "true", "RCLONE_CONFIG": os.devnull}
+
+
+@dataclass
+class Contender:
+    """A command that starts in an empty folder. One that prints `seconds=N` is timed by that, not as a whole."""
+
+    name: str
+    command: Words
+    env: Mapping[str, str] = field(default_factory=dict)
+    prepare: Callable[[Path], object] = lambda folder: None
+    result: Callable[[Path], object] | None = None  # In place of the race's own.
+
+
+@dataclass
+class Race:
+    """The first contender is landfall. `result` sums up what one left in its folder, and all must agree."""
+
+    contenders: Sequence[Contender]
+    result: Callable[[Path], object]
+    expected: object = None
+    on_disk: bool = False  # Else on tmpfs.
+    most_rounds: int = 100
+
+
+@dataclass(order=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def landfall(*words: str | Path, connections: Mapping[str, object] | None = None, name: str = "landfall") -> Contender:
+    def define(folder: Path) -> None:
+        for connection, settings in (connections or {}).items():
+            Workspace(folder).connection(connection, settings)
+
+    return Contender(name, [PROGRAM, *words], prepare=define)
+
+
+def python_peer(name: str, imports: str, work: str) -> Contender:
+    """Python's start and its imports are left out of the time."""
+    script = f"import time, {imports}\nt = time.perf_counter()\n{work}\nprint(f'seconds={{time.perf_counter() - t}}')"
+    return Contender(name, [Path(os.environ["LANDFALL_PEERS"]) / "bin" / "python", "-c", script])
+
+
+def sql_text(value: object) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def python_text(value: object) -> str:
+    return json.dumps(str(value))
+
+
+def time_once(contender: Contender, folder: Path) -> Timing:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    contender.prepare(folder)
+    os.sync()
+    report = folder.parent / "timing"
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder.parent), **QUIET, **contender.env}
+    command = [sys.executable, "-IS", Path(__file__).with_name("measure.py"), report, *contender.command]
+    done = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"{contender.name} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    seconds, cpu_seconds, peak_bytes = report.read_text().split()
+    own = re.search(r"^seconds=(\S+)", done.stdout, re.MULTILINE)
+    return Timing(float(own[1] if own else seconds), float(cpu_seconds), int(peak_bytes))
+
+
+def run_race(race: Race, scratch: Path, rounds: int) -> dict[str, Timing]:
+    """Each contender's best round. They take turns, and one that is far behind the other peers drops out."""
+    best: dict[str, Timing] = {}
+    expected = race.expected
+    for number in range(min(rounds, race.most_rounds)):
+        peers = [best[contender.name].seconds for contender in race.contenders[1:] if number > 0]
+        for contender in race.contenders:
+            if peers and contender is not race.contenders[0] and best[contender.name].seconds > 1.5 * min(peers):
+                continue
+            timing = time_once(contender, scratch / "run")
+            best[contender.name] = min(timing, best.get(contender.name, timing))
+            if number == 0:
+                found = (contender.result or race.result)(scratch / "run")
+                expected = found if expected is None else expected
+                if found != expected:
+                    raise RuntimeError(f"{contender.name} left {found}, not {expected}")
+    shutil.rmtree(scratch / "run")
+    return best

@@ -1,0 +1,104 @@
+"""The inputs and servers of the benchmarks, each made when it is first needed."""
+
+import contextlib
+import gzip
+import os
+import random
+import shutil
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+import duckdb
+
+from bench.data import orders_query, write_orders_csv
+from bench.race import sql_text
+from tests.servers.minio import Minio, minio_server
+from tests.servers.openssh import SftpServer, openssh_server
+from tests.servers.postgres import Postgres, postgres_server
+from tests.support.workspace import LONG_AGO, put_file
+
+ORDERS = 4_000_000
+
+
+class Setting:
+    def __init__(self, data: Path, scratch: Path, servers: contextlib.ExitStack) -> None:
+        self.data = data
+        self.scratch = scratch
+        self.servers = servers
+
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
+        """An input that is kept between runs. It gets an old date, so that nothing waits for it to settle."""
+        path = self.data / name
+        if not path.exists():
+            unfinished = self.data / "unfinished"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir(parents=True)
+            make(unfinished / name)
+            os.utime(unfinished / name, (LONG_AGO, LONG_AGO))
+            (unfinished / name).rename(path)
+        return path
+
+    def orders(self, rows: int = ORDERS) -> Path:
+        return self.made(f"orders-{rows}.csv", lambda path: write_orders_csv(path, rows))
+
+    def orders_as(self, ending: str) -> Path:
+        def compress(path: Path) -> None:
+            with open(plain, "rb") as source, gzip.open(path, "wb", compresslevel=6) as target:
+                shutil.copyfileobj(source, target)
+
+        def export(path: Path) -> None:
+            duckdb.execute(f"copy ({orders_query(ORDERS)}) to {sql_text(path)}")
+
+        plain = self.orders()
+        return self.made(f"orders.{ending}", compress if ending == "csv.gz" else export)
+
+    def orders_in_files(self, files: int, rows: int) -> Path:
+        def split(folder: Path) -> None:
+            header, *lines = whole.read_bytes().splitlines(keepends=True)
+            for number in range(files):
+                part = lines[number * rows // files : (number + 1) * rows // files]
+                put_file(folder / f"{number:05}.csv", b"".join([header, *part]))
+
+        whole = self.orders(rows)
+        return self.made(f"orders-{rows}-in-{files}", split)
+
+    def small_files(self) -> Path:
+        def write(folder: Path) -> None:
+            source = random.Random(7)
+            for number in range(2000):
+                put_file(folder / f"{number % 20:02}" / f"{number:04}.bin", source.randbytes(16 << 10))
+
+        return self.made("small", write)
+
+    def large_file(self) -> Path:
+        """A folder that holds only the orders."""
+
+        def link(folder: Path) -> None:
+            folder.mkdir()
+            os.link(orders, folder / "orders.csv")
+
+        orders = self.orders()
+        return self.made("large", link)
+
+    def million_files(self) -> Path:
+        def write(folder: Path) -> None:
+            for number in range(1_000_000):
+                put_file(folder / f"{number // 1000:03}" / f"orders_{number:07}.csv", b"", LONG_AGO)
+
+        return self.made("million", write)
+
+    @cached_property
+    def sftp(self) -> SftpServer:
+        server: SftpServer = self.servers.enter_context(openssh_server(self.scratch / "sshd", home=self.data))
+        return server
+
+    @cached_property
+    def minio(self) -> Minio:
+        server: Minio = self.servers.enter_context(minio_server(self.scratch / "minio"))
+        return server
+
+    @cached_property
+    def postgres(self) -> Postgres:
+        server: Postgres = self.servers.enter_context(postgres_server())
+        return server
