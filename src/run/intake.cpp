@@ -51,16 +51,16 @@ class Intake::Slot final : public Content {
   std::optional<Result<std::shared_ptr<Content>>> arrived;
   /// What a spooled file was read through, which knows its digest.
   std::shared_ptr<Content> source;
+  bool stays = false;
 
  private:
   Content& get() const {
     if (Content* content = ready_.load()) return *content;
     std::unique_lock lock(intake_.mutex_);
     intake_.arrived_.wait(lock, [&] { return arrived.has_value(); });
-    lock.unlock();
     if (!*arrived) throw arrived->error();
     // A file that stayed where it is counts as taken only now.
-    if (!intake_.take_up_to(index_ + 1)) throw not_taken_error();
+    if (stays && ready_ == nullptr) intake_.take(index_);
     ready_ = (*arrived)->get();
     return ***arrived;
   }
@@ -87,12 +87,8 @@ Intake::~Intake() { abandoned_ = true; }
 
 std::shared_ptr<Content> Intake::content(std::size_t index) { return slots_[index]; }
 
-bool Intake::take_up_to(std::size_t end) {
-  const std::lock_guard lock(mutex_);
-  if (end <= taken_) return true;
-  stopped_ = stopped_ || abandoned_ || (end > 1 && taken_ > 0 && pace_.should_stop && pace_.should_stop());
-  if (!stopped_) taken_ = end;
-  return !stopped_;
+void Intake::take(std::size_t index) {
+  if (abandoned_ || (index > 0 && pace_.should_stop && pace_.should_stop())) throw not_taken_error();
 }
 
 void Intake::deliver(std::size_t index, Result<std::shared_ptr<Content>> content) {
@@ -114,6 +110,7 @@ void Intake::fetch_all() {
       const Wanted& wanted = wanted_[next];
       const bool is_small = wanted.file->size <= small_file_bytes;
       if (wanted.store->capabilities().local ? !is_small || wanted.file->size > memory_left_ : !is_small && wanted.read_once) {
+        slots_[next]->stays = true;
         deliver(next++, source_content(*wanted.store, *wanted.file, progress_));
       } else if (is_small) {
         next = fetch_group(next);
@@ -144,7 +141,7 @@ std::size_t Intake::fetch_group(std::size_t first) {
     fits_memory.push_back(wanted.file->size <= memory_left_);
     if (fits_memory.back()) memory_left_ -= wanted.file->size;
   }
-  if (!take_up_to(first + files.size())) throw not_taken_error();
+  take(first);
 
   const Instant started = now();
   store.fetch(files, [&](std::size_t index, Result<Buffer> bytes) {
@@ -166,7 +163,7 @@ std::size_t Intake::fetch_group(std::size_t first) {
 }
 
 void Intake::fetch_large(std::size_t index) {
-  if (!take_up_to(index + 1)) throw not_taken_error();
+  take(index);
   Slot& slot = *slots_[index];
   slot.source = source_content(*wanted_[index].store, *wanted_[index].file, progress_);
   try {

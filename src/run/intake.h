@@ -46,7 +46,8 @@ class Intake {
   void fetch_all();
   std::size_t fetch_group(std::size_t first);
   void fetch_large(std::size_t index);
-  bool take_up_to(std::size_t end);
+  /// Throws if the run has stopped taking files.
+  void take(std::size_t index);
   void deliver(std::size_t index, Result<std::shared_ptr<Content>> content);
 
   std::vector<Wanted> wanted_;
@@ -60,8 +61,6 @@ class Intake {
 
   std::mutex mutex_;
   std::condition_variable arrived_;
-  std::size_t taken_ = 0;
-  bool stopped_ = false;
   std::atomic<bool> abandoned_ = false;
   std::jthread fetcher_;
 };

@@ -1,18 +1,15 @@
 #include "run/shipping.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
+#include <deque>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/process.h"
-#include "bytes/encoding.h"
 #include "run/after_load.h"
-#include "run/control_file.h"
+#include "run/control_files.h"
 #include "run/intake.h"
 #include "run/plan/readiness.h"
-#include "run/source_content.h"
 
 namespace landfall {
 namespace {
@@ -20,45 +17,7 @@ namespace {
 /// How much of a shipment's small files is held in memory.
 constexpr std::uint64_t memory_bytes = 64 << 20;
 
-/// The control files of a shipment, fetched together and parsed once each.
-class ControlFiles {
- public:
-  ControlFiles(const Job& job, std::span<PlannedFile* const> files) {
-    const auto path_of = [&](const PlannedFile& file) { return path_beside(job, file, job.task.source.control_file); };
-    const auto found = look_at(files, path_of);
-    std::map<Store*, std::vector<FileInfo>> wanted;
-    for (std::size_t index = 0; index < files.size(); ++index) {
-      Store* store = files[index]->origin->store;
-      const std::string& place = places_.emplace_back(store->place(path_of(*files[index])));
-      const Error unusable(Fault::bad_file, "control.unreadable", fmt::format("Its control file {} is gone, or over 4 MiB.", place),
-                           "Check source.control_file.");
-      const bool is_new = parsed_.emplace(place, std::unexpected(unusable)).second;
-      if (is_new && found[index] && found[index]->size <= small_file_bytes) wanted[store].push_back(*found[index]);
-    }
-    for (const auto& [store, infos] : wanted) {
-      store->fetch(infos, [&](std::size_t index, Result<Buffer> bytes) {
-        const std::string place = store->place(infos[index].path);
-        try {
-          if (!bytes) throw bytes.error();
-          const auto content = memory_content(std::move(*bytes));
-          parsed_.at(place) = ControlFile(place, decode_text(content->open(), "")->read_all().view());
-        } catch (const Error& error) {
-          parsed_.at(place) = std::unexpected(as_file_error(error));
-        }
-      });
-    }
-  }
-
-  void check(std::size_t index, Delivery& file) const {
-    const Result<ControlFile>& control = parsed_.at(places_[index]);
-    if (!control) throw control.error();
-    control->check(file);
-  }
-
- private:
-  std::vector<std::string> places_;
-  std::map<std::string, Result<ControlFile>> parsed_;
-};
+bool was_not_taken(const Parcel& parcel) { return parcel.failure && parcel.failure->code == not_taken; }
 
 class Shipper {
  public:
@@ -76,14 +35,13 @@ class Shipper {
     make_parcels();
     const bool at_once = job_.is_full() || target_.wants_one_shipment();
     if (job_.is_full() && planned_.empty()) return stage_and_commit({});
-    for (std::size_t first = 0; first < planned_.size() && (first == 0 || !should_stop_());) {
-      const std::size_t end = at_once ? planned_.size() : shipment_end(first);
-      ship(first, end, !at_once);
-      first = end;
-    }
+    while (!pending_.empty() && !is_done()) ship(next_shipment(at_once), !at_once);
   }
 
  private:
+  /// A run whose time is up still goes on until it has landed something, so that bad files cannot hold up the rest.
+  bool is_done() const { return stop_requested() || (report_.files.loaded > 0 && should_stop_()); }
+
   void make_parcels() {
     parcels_.reserve(planned_.size());
     std::vector<Parcel*> all;
@@ -105,35 +63,41 @@ class Shipper {
       }
     }
     if (!all.empty()) target_.check(all);
+    pending_.assign_range(all);
   }
 
-  std::size_t shipment_end(std::size_t first) const {
+  std::vector<Parcel*> next_shipment(bool takes_all) {
+    std::vector<Parcel*> parcels;
     std::uint64_t bytes = 0;
     std::uint64_t small_bytes = 0;
-    std::size_t end = first;
+    const auto has_room = [&] {
+      return parcels.size() < task_.checkpoint_files && bytes < task_.checkpoint_bytes &&
+             small_bytes + small_file_bytes <= memory_bytes;
+    };
     do {
-      const std::uint64_t size = planned_[end++]->file->size;
+      const std::uint64_t size = parcels.emplace_back(pending_.front())->entry.bytes;
+      pending_.pop_front();
       bytes += size;
       // A copy gains nothing from a longer shipment that would be worth spooling for.
       if (task_.kind == TaskKind::copy && size <= small_file_bytes) small_bytes += size;
-    } while (end < planned_.size() && end - first < task_.checkpoint_files && bytes < task_.checkpoint_bytes &&
-             small_bytes + small_file_bytes <= memory_bytes);
-    return end;
+    } while (!pending_.empty() && (takes_all || has_room()));
+    return parcels;
   }
 
   bool may_be_same(const Parcel& parcel) const {
     return !job_.is_full() && parcel.previous && parcel.previous->bytes == parcel.entry.bytes;
   }
 
-  void ship(std::size_t first, std::size_t end, bool may_stop) {
-    const std::span<PlannedFile* const> files = std::span(planned_).subspan(first, end - first);
+  void ship(std::span<Parcel* const> parcels, bool may_stop) {
+    std::vector<PlannedFile*> files;
+    for (const Parcel* parcel : parcels) files.push_back(&planned(*parcel));
     std::optional<ControlFiles> controls;
     if (!task_.source.control_file.empty()) controls.emplace(job_, files);
 
     std::vector<Intake::Wanted> wanted;
-    for (std::size_t index = first; index < end; ++index) {
-      const bool read_once = task_.kind == TaskKind::copy && !controls && !may_be_same(parcels_[index]);
-      wanted.push_back({planned_[index]->origin->store, planned_[index]->file, read_once});
+    for (const Parcel* parcel : parcels) {
+      const bool read_once = task_.kind == TaskKind::copy && !controls && !may_be_same(*parcel);
+      wanted.push_back({planned(*parcel).origin->store, planned(*parcel).file, read_once});
     }
     const Intake::Pace pace{should_stop_, task_.max_runtime || task_.rate_limit != 0};
     Intake intake(std::move(wanted), memory_bytes, may_stop ? pace : Intake::Pace{}, progress_);
@@ -141,15 +105,15 @@ class Shipper {
 
     std::vector<Parcel*> going;
     std::vector<Parcel*> same;
-    for (std::size_t index = first; index < end; ++index) {
-      Parcel& parcel = parcels_[index];
-      parcel.content = intake.content(index - first);
+    for (std::size_t index = 0; index < parcels.size(); ++index) {
+      Parcel& parcel = *parcels[index];
+      parcel.content = intake.content(index);
       try {
         if (!parcel.failure && !inspect(parcel)) {
           same.push_back(&parcel);
           continue;
         }
-        if (!parcel.failure && controls) controls->check(index - first, parcel);
+        if (!parcel.failure && controls) controls->check(index, parcel);
       } catch (Error& error) {
         parcel.fail(std::move(error));
       }
@@ -161,7 +125,12 @@ class Shipper {
     }
     amend(same);
     if (!going.empty() && !(job_.is_full() && report_.files.failed > 0)) stage_and_commit(going);
-    for (Parcel& parcel : std::span(parcels_).subspan(first, end - first)) parcel = {};
+    for (Parcel* parcel : parcels | std::views::reverse) {
+      parcel->content.reset();
+      if (!was_not_taken(*parcel)) continue;
+      parcel->failure.reset();
+      pending_.push_front(parcel);
+    }
   }
 
   /// Compares a known file with what was committed, and says whether it is to be landed.
@@ -213,7 +182,7 @@ class Shipper {
   }
 
   void count(const Parcel& parcel) {
-    if (parcel.failure && parcel.failure->code == not_taken) return;
+    if (was_not_taken(parcel)) return;
     --report_.files.remaining;
     if (parcel.failure) {
       ++report_.files.failed;
@@ -239,6 +208,7 @@ class Shipper {
   Report& report_;
   std::vector<PlannedFile*> planned_;
   std::vector<Parcel> parcels_;  ///< One for each of `planned_`.
+  std::deque<Parcel*> pending_;
 };
 
 }  // namespace

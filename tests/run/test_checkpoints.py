@@ -29,6 +29,13 @@ def test_every_run_makes_progress_however_short_its_time(workspace):
     assert ids(workspace) == list(range(9))
 
 
+def test_bad_files_cannot_use_up_a_run(workspace):
+    for number in range(12):
+        workspace.put(f"in/{number:02}.csv", "id\n1,2\n" if number < 11 else "id\n11\n")
+    assert workspace.json("load", "in", "t", "--max-runtime", "0s", status=3)["files"]["failed"] == 11
+    assert ids(workspace) == [11]
+
+
 def test_a_kill_keeps_the_checkpoints_before_it(workspace):
     put_files(workspace, 7)
     line = ("load", "in", "t", "--set", "checkpoint.files=2")

@@ -92,7 +92,7 @@ def test_control_files_as_partners_write_them(workspace, control):
     ("control", "words"),
     [
         (f"a.csv|8|2|{MD5}", "8 bytes"),
-        (f"a.csv|7|3|{MD5}", "3 rows"),
+        (f"a.csv|7|3|{MD5}", "promises 3"),
         (f"a.csv|7|2|{'0' * 32}", MD5),
         ("b.csv|7|2|", "does not name it"),
         ("", "does not name it"),
