@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 
@@ -155,3 +156,10 @@ def test_markers_follow_their_templates(feed):
     feed.define(file="sub/all.csv", markers=[{"name": "${name}.done", "content": "${rows} rows, ${bytes} bytes"}])
     feed.run()
     assert feed.landed()["sub/all.csv.done"] == f"2 rows, {len(orders([1, 2]))} bytes".encode()
+
+
+def test_a_special_file_is_not_replaced(workspace):
+    workspace.put("a.csv", orders([1]))
+    os.mkfifo(workspace / "pipe.csv")
+    workspace.call("convert", "a.csv", "pipe.csv", status=1)
+    assert (workspace / "pipe.csv").is_fifo()

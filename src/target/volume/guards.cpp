@@ -62,6 +62,10 @@ void check_no_folder_in_the_way(const VolumeLayout& layout, std::span<const Outp
   for (const OutputJob& job : jobs) paths.push_back(layout.path(job.name));
   const auto found = layout.store().stat(paths);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
+    // Such as a device, which a rename would replace.
+    if (!found[index] && found[index].error().fault == Fault::bad_file) {
+      fail_all(jobs[index].parcels, found[index].error());
+    }
     if (!found[index] || !found[index]->is_folder) continue;
     const Error error(Fault::bad_file, "volume.folder_in_the_way",
                       fmt::format("It would land as {}, which is a folder.", printable(layout.place(jobs[index].name))),

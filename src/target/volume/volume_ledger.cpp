@@ -96,11 +96,12 @@ void VolumeLedger::catch_up() {
 }
 
 void VolumeLedger::import_manifest(const ManifestHead& head) {
-  const bool knows_no_more = revision().empty() || revision() == note(manifest_->note_key());
   const std::string place = manifest_->place();
   Sqlite& database = created();
   database.transact([&] {
     Recorder recorder(database);
+    std::int64_t count = 0;
+    std::int64_t latest = 0;
     manifest_->read([&](std::string_view line) {
       VolumeEntry entry;
       OutputRecord output;
@@ -111,10 +112,17 @@ void VolumeLedger::import_manifest(const ManifestHead& head) {
         if (!output.name.empty()) return describe(fields, output);
         note.key.empty() ? describe(fields, entry) : describe(fields, note);
       });
-      if (!entry.place.empty()) recorder.put(entry, line);
+      if (!entry.place.empty()) {
+        recorder.put(entry, line);
+        ++count;
+        latest = std::max<std::int64_t>(latest, entry.committed.time_since_epoch().count());
+      }
       if (!output.name.empty()) recorder.put(output, line);
       if (!note.key.empty()) recorder.put(note);
     });
+    // A revision of its own has the manifest written again.
+    auto totals = database.prepare("SELECT count(*), max(committed) FROM files");
+    const bool knows_no_more = totals.step() && totals.integer(0) == count && totals.integer(1) == latest;
     recorder.put({revision_key, knows_no_more ? head.revision : random_hex(16)});
     recorder.put({manifest_->note_key(), head.revision.empty() ? "written" : head.revision});
   });
