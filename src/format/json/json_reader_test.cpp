@@ -86,7 +86,7 @@ TEST(JsonReader, EveryLayoutGivesTheSameRowsAtAnyChunkSize) {
       const Sample sample = make_sample(++seed, 4500, gap);
       const auto joined = [&](std::string_view joint) { return fmt::to_string(fmt::join(sample.records, joint)); };
       const std::string array = "[" + joined(",") + "]";
-      const std::string document = R"({"n":1,"skip":)" + array + R"(,"a":{"s":"\"}","rows":)" + array + "},\"z\":[]}";
+      const std::string document = fmt::format(R"({{"n":1,"skip":{0},"a":{{"s":"\"}}","rows":{0}}},"z":[]}})", array);
       EXPECT_TRUE(parse(joined("\n"), step).rows == sample.rows) << seed;
       EXPECT_TRUE(parse(joined(""), step).rows == sample.rows) << seed;
       EXPECT_TRUE(parse(array, step).rows == sample.rows) << seed;

@@ -35,7 +35,10 @@ struct Derailed {};
   const bool zero = *at == '0';
   const auto whole = digits();
   if (whole == 0 || (zero && whole > 1)) return false;
-  if (*at == '.' && (++at, digits() == 0)) return false;
+  if (*at == '.') {
+    ++at;
+    if (digits() == 0) return false;
+  }
   if (*at == 'e' || *at == 'E') {
     at += at[1] == '+' || at[1] == '-' ? 2 : 1;
     if (digits() == 0) return false;
@@ -213,7 +216,7 @@ class RecordParser {
     const std::uint32_t column = builder_.column_named(check_string(quoted));
     // Columns of arrays have no key, and no token is as long as this stand-in.
     if (column >= keys_.size()) keys_.resize(column + 1, {{text_, most_row_bytes * 2}});
-    keys_[column].quoted = {quoted.data(), token_[1] - token_[0]};
+    keys_[column].quoted = {text_ + token_[0], text_ + token_[1]};
     ++token_;
     return column;
   }
