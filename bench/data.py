@@ -30,7 +30,7 @@ def orders_query(rows: int) -> str:
             100000 + {_draw(0, 900000)} as customer_id,
             {_pick(1, first_names)} || ' ' || {_pick(2, last_names)} as customer,
             {_pick(3, ["DE", "FR", "GB", "JP", "US", "BR", "IN", "SE"])} as country,
-            'SKU-' || (10000000 + {_draw(4, 90000000)}) as sku,
+            'SKU-' || (10000000 + {_draw(4, 90000000)}) || {_pick(14, ["-BLK-S", "-RED-M", "-BLU-XL"])} as sku,
             1 + {_draw(5, 40)} as quantity,
             ({_draw(6, 500000)} * 0.01)::decimal(10, 2) as amount,
             {_pick(7, ["placed", "packed", "shipped", "delivered", "returned"])} as status,

@@ -12,14 +12,16 @@
 #include "bytes/buffer.h"
 #include "rows/column.h"
 
-/// What the text encoders share. Most values are short and plain, and are copied in one step of fixed size.
+/// What the text encoders share. Most values are short and plain, and are copied in steps of fixed size.
 namespace landfall {
 
 constexpr std::size_t short_text_bytes = 32;
 
 /// Copies text that has padding after it, to where there is padding too, and returns the end of the copy.
 inline char* put_short(char* out, const char* text, std::size_t size) {
-  std::memcpy(out, text, short_text_bytes);
+  constexpr std::size_t half = short_text_bytes / 2;
+  std::memcpy(out, text, half);
+  if (size > half) std::memcpy(out + half, text + half, half);
   return out + size;
 }
 

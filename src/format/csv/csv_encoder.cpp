@@ -74,9 +74,15 @@ class CsvEncoder final : public TextEncoder {
       if (!trusts_plain_ || encoder_.delimiter_.size() > sizeof(std::uint64_t) || columns_.empty()) {
         write_rows(rows, [&](char* out, std::size_t row) { return write_with_care(out, row, false); });
       } else if (lie_in_rows(columns_)) {
+        const bool can_copy = encoder_.delimiter_.size() == 1 && encoder_.fields_.null_word().empty();
+        const Cell* const end = &columns_.back().cell(rows - 1) + 1;
+        const Cell* adjoining_end = columns_[0].cells;
         write_rows(rows, [&](char* out, std::size_t row) {
           const Cell* cells = &columns_[0].cell(row);
           const char* block = columns_[0].block;
+          const Cell* const row_end = cells + columns_.size();
+          if (can_copy && adjoining_end <= cells) adjoining_end = cells + csv::count_adjoining(cells, end - cells);
+          if (row_end <= adjoining_end) return copy_row(out, block, {cells, row_end});
           return write_quickly(out, row, [=](std::size_t column) { return std::pair(cells[column], block); });
         });
       } else {
@@ -111,6 +117,18 @@ class CsvEncoder final : public TextEncoder {
     }
 
     bool looks_blank(std::string_view row) const { return columns_.size() > 1 && encoder_.dialect_.is_blank(row); }
+
+    /// Copies a row as its file has it, and then puts in this output's delimiters.
+    char* copy_row(char* out, const char* block, std::span<const Cell> cells) {
+      const std::size_t start = cells.front().offset;
+      const std::size_t size = cells.back().offset + cells.back().size - start;
+      out = room_.ensure(out, size);
+      std::memcpy(out, block + start, size);
+      const char delimiter = encoder_.delimiter_.data()[0];
+      HWY_UNROLL(4)
+      for (std::size_t index = 1; index < cells.size(); ++index) out[cells[index].offset - start - 1] = delimiter;
+      return out + size;
+    }
 
     template <class CellAt>
     char* write_quickly(char* out, std::size_t row, const CellAt cell_at) {

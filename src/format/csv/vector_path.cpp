@@ -89,7 +89,8 @@ void drop_partial_row(std::string_view text, const Dialect& dialect, const Marks
   }
 }
 
-bool mark_fields(std::string_view text, const Dialect& dialect, Buffer& storage, Outline& result) {
+template <bool has_returns>
+bool mark_all(std::string_view text, const Dialect& dialect, Buffer& storage, Outline& result) {
   storage.resize((text.size() / block_bytes + 1) * sizeof(Marks));
   auto* const marks = reinterpret_cast<Marks*>(storage.data());
   const Bytes delimiter = repeated(dialect.delimiter[0]);
@@ -107,7 +108,7 @@ bool mark_fields(std::string_view text, const Dialect& dialect, Buffer& storage,
     const Bits delimiters = bits_equal(block, delimiter) & valid;
     const Bits quotes = bits_equal(block, quote) & quoting & valid;
     const Bits feeds = bits_equal(block, repeated('\n')) & valid;
-    const Bits returns = bits_equal(block, repeated('\r')) & valid;
+    const Bits returns = has_returns ? bits_equal(block, repeated('\r')) & valid : 0;
     const Bits crlf_feeds = feeds & following(returns, return_carry);
     const Bits line_ends = (feeds | returns) ^ crlf_feeds;
 
@@ -143,6 +144,10 @@ bool mark_fields(std::string_view text, const Dialect& dialect, Buffer& storage,
   result.has_blank_row = blank != 0;
   drop_partial_row(text, dialect, marks, result);
   return true;
+}
+
+bool mark_fields(std::string_view text, const Dialect& dialect, Buffer& storage, Outline& result) {
+  return (text.contains('\r') ? mark_all<true> : mark_all<false>)(text, dialect, storage, result);
 }
 
 /// The field ends in a stretch of text that is small enough for all of this to stay in the nearest cache.
@@ -261,6 +266,25 @@ bool cut_cells(const char* text, const Outline& outline, const Buffer& storage, 
   return true;
 }
 
+std::size_t count_adjoining(const Cell* cells, std::size_t count) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  const auto null = hn::Set(tag, flags_of(CellKind::null));
+  const auto one = hn::Set(tag, 1);
+  const auto* words = reinterpret_cast<const std::uint32_t*>(cells);
+  std::size_t index = 0;
+  for (; index + hn::Lanes(tag) < count; index += hn::Lanes(tag)) {
+    hn::Vec<decltype(tag)> offset, rest, next_offset, next_rest;
+    hn::LoadInterleaved2(tag, words + 2 * index, offset, rest);
+    hn::LoadInterleaved2(tag, words + 2 * index + 2, next_offset, next_rest);
+    const auto size = hn::And(rest, hn::Set(tag, (1U << 28) - 1));
+    const auto is_value = hn::AndNot(hn::Eq(size, hn::Zero(tag)), hn::Gt(hn::Xor(rest, size), null));
+    const auto unfit = hn::Not(hn::Or(is_value, hn::Eq(rest, null)));
+    const auto stop = hn::FindFirstTrue(tag, hn::Or(unfit, hn::Ne(hn::Add(hn::Add(offset, size), one), next_offset)));
+    if (stop >= 0) return index + stop + (hn::BitsFromMask(tag, unfit) >> stop & 1 ? 0 : 1);
+  }
+  return index;
+}
+
 std::size_t count_byte(std::string_view text, char byte) {
   const Bytes wanted = repeated(byte);
   std::size_t count = 0;
@@ -278,6 +302,7 @@ namespace landfall::csv {
 
 HWY_EXPORT(mark_fields);
 HWY_EXPORT(cut_cells);
+HWY_EXPORT(count_adjoining);
 HWY_EXPORT(count_byte);
 
 std::optional<Outline> mark_fields(std::string_view text, const Dialect& dialect, Buffer& marks) {
@@ -298,6 +323,10 @@ bool cut_cells(const char* text, const Outline& outline, const Buffer& marks, co
   cells.resize((outline.fields + overshoot) * sizeof(Cell));
   return HWY_DYNAMIC_DISPATCH(cut_cells)(text, outline, marks, dialect, fields_per_row, spare,
                                          reinterpret_cast<Cell*>(cells.data()));
+}
+
+std::size_t count_adjoining(const Cell* cells, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(count_adjoining)(cells, count);
 }
 
 std::size_t count_byte(std::string_view text, char byte) { return HWY_DYNAMIC_DISPATCH(count_byte)(text, byte); }

@@ -32,6 +32,10 @@ std::optional<Outline> mark_fields(std::string_view text, const Dialect& dialect
 bool cut_cells(const char* text, const Outline& outline, const Buffer& marks, const Dialect& dialect,
                std::size_t fields_per_row, char* spare, Buffer& cells);
 
+/// How many of the first `count` cells, or a few less, are plain values or NULLs that stand one byte apart, so that
+/// they can be copied as one piece of text.
+std::size_t count_adjoining(const Cell* cells, std::size_t count);
+
 std::size_t count_byte(std::string_view text, char byte);
 
 }  // namespace landfall::csv
