@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string_view>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace landfall {
@@ -142,6 +142,37 @@ void check_not_data(const SampleRow& row, Rows below) {
               {.line = row.line});
 }
 
+/// Such as ",kg,EUR" under "id,weight,price", which would turn those columns into text.
+void check_not_units(Rows rows, const ReadOptions& options) {
+  if (rows.size() < 3 || rows[0].cells.size() < 2 || filled(rows[0]) == 0 || !may_start_units(rows[0].cells[0])) return;
+  constexpr std::array<std::string_view, 8> no_value{"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"};
+  for (std::size_t column = 0; const std::string& cell : rows[0].cells) {
+    const auto holds = [&, at = column++](std::initializer_list<Look> looks) {
+      return std::ranges::count_if(rows.subspan(1), [&](const SampleRow& row) {
+        return at < row.cells.size() && std::ranges::contains(looks, look_of(row.cells[at]));
+      });
+    };
+    if (!is_filled(cell)) continue;
+    if (look_of(cell) != Look::word || holds({Look::word}) > 0 || holds({Look::number, Look::year, Look::date}) < 2 ||
+        std::ranges::contains(no_value, ascii_lower(cell)) || std::ranges::contains(options.null_values, cell)) {
+      return;
+    }
+  }
+  throw Error(Fault::bad_file, "header.looks_like_units",
+              fmt::format("The row under the header, {}, looks like units rather than data.", shown(rows[0])),
+              fmt::format("To leave it out, set read.skip_rows to {} and give the columns in read.names. If it is "
+                          "data, set read.header to true.",
+                          rows[0].line),
+              {.line = rows[0].line});
+}
+
+bool is_totals_label(std::string_view cell) {
+  constexpr std::array<std::string_view, 10> labels{"total",  "totals", "grand total", "sum",  "summe",
+                                                    "gesamt", "totaal", "totale",      "合计", "总计"};
+  cell = trim(cell);
+  return std::ranges::contains(labels, ascii_lower(cell.substr(0, cell.size() - cell.ends_with(':'))));
+}
+
 /// The columns of `first`, without those at the right edge that are empty all the way down.
 std::size_t used_width(const SampleRow& first, Rows below) {
   std::size_t width = extent(first);
@@ -153,6 +184,27 @@ std::size_t used_width(const SampleRow& first, Rows below) {
 
 bool is_surely_a_name(std::string_view cell) {
   return !cell.starts_with(' ') && !cell.starts_with('#') && !cell.starts_with('`') && look_of(cell) == Look::word;
+}
+
+bool may_start_units(std::string_view cell) { return !is_filled(cell) || cell[0] == '(' || cell[0] == '['; }
+
+bool looks_like_totals(const SampleRow& last, const SampleRow& previous) {
+  const auto label = std::ranges::find_if(last.cells, is_filled);
+  if (label == last.cells.end() || !is_totals_label(*label) || filled(last) < 2) return false;
+  const auto is_figure = [](const std::string& cell) {
+    const Look look = look_of(cell);
+    return look == Look::blank || look == Look::number || look == Look::year;
+  };
+  return std::all_of(label + 1, last.cells.end(), is_figure) && std::ranges::none_of(previous.cells, is_totals_label);
+}
+
+Error unclear_footer(const SampleRow& last) {
+  return {Fault::bad_file,
+          "footer.looks_like_totals",
+          fmt::format("The last row, {}, looks like totals rather than data.", shown(last)),
+          "Set read.skip_footer to 1 to leave it out. If it is data, set read.skip_rows (to 0 if there is no title), "
+          "which ends the search for titles and totals.",
+          {.line = last.line}};
 }
 
 Header find_header(Rows sample, const ReadOptions& options) {
@@ -177,7 +229,10 @@ Header find_header(Rows sample, const ReadOptions& options) {
                                                                   "read.skip_rows says otherwise.",
                                                                   counted(names.line - 1, "line"))});
   }
-  if (!options.header) check_not_data(names, below);
+  if (!options.header) {
+    check_not_data(names, below);
+    check_not_units(below, options);
+  }
 
   const std::size_t width = used_width(names, below);
   if (options.names.empty()) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "base/notices.h"
 #include "definition/task.h"
 
@@ -33,7 +34,14 @@ struct Header {
 /// give.
 Header find_header(std::span<const SampleRow> sample, const ReadOptions& options);
 
-/// A shortcut for readers: if this holds for every cell of the first row and no row is wider, that row is the header.
+/// Whether a table's last row sums up the others, as in "Total,,1251.75". `previous` is the row before it.
+bool looks_like_totals(const SampleRow& last, const SampleRow& previous);
+/// For such a row, when neither `skip_footer` nor `skip_rows` is set: loading it would double every sum.
+Error unclear_footer(const SampleRow& last);
+
+/// A shortcut for readers: if this holds for every cell of the first row, no row is wider, and the second does not
+/// start as units do, the first is the header.
 bool is_surely_a_name(std::string_view cell);
+bool may_start_units(std::string_view cell);
 
 }  // namespace landfall

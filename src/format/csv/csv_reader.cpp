@@ -20,6 +20,43 @@ constexpr std::size_t least_chunk_bytes = std::size_t{256} << 10;
 constexpr std::size_t most_chunk_bytes = std::size_t{1} << 20;
 constexpr std::size_t small_file_bytes = std::size_t{32} << 10;
 
+/// The last two filled lines so far, for telling whether the file ends in totals.
+class LastRows {
+ public:
+  void remember(const Chunk& chunk, const Dialect& dialect, std::uint64_t lines) {
+    const std::string_view text = chunk.text;
+    const std::string_view last = dialect.last_filled_line(text);
+    if (last.empty()) return;
+    const std::size_t start = last.data() - text.data();
+    const std::string_view previous = dialect.last_filled_line(text.substr(0, start));
+    previous_ = previous.empty() ? last_ : previous.substr(0, most_bytes);
+    last_ = last.substr(0, most_bytes);
+    line_ = chunk.first_line + lines - dialect.count_lines(text.substr(start));
+  }
+
+  void check_not_totals(const Dialect& dialect) const {
+    if (previous_.empty()) return;
+    const SampleRow last = cells_of(last_, dialect);
+    if (looks_like_totals(last, cells_of(previous_, dialect))) throw unclear_footer(last);
+  }
+
+ private:
+  static constexpr std::size_t most_bytes = 4096;
+
+  SampleRow cells_of(const std::string& line, const Dialect& dialect) const {
+    const Buffer padded(line);
+    RowParser parser(dialect, padded.view(), most_columns);
+    parser.parse(0);
+    SampleRow row{line_};
+    for (const RawField& field : parser.fields()) row.cells.emplace_back(parser.spelling(field));
+    return row;
+  }
+
+  std::string previous_;
+  std::string last_;
+  std::uint64_t line_ = 0;
+};
+
 /// Cuts text at row ends and counts its lines. That alone is done in order; the rest is left to the pieces.
 class CsvReader final : public Reader {
  public:
@@ -27,7 +64,10 @@ class CsvReader final : public Reader {
       : input_(std::move(input)), options_(options), tuning_(tuning) {}
 
   std::optional<Piece> next() override {
-    if (finished_) return std::nullopt;
+    if (finished_) {
+      if (layout_) last_rows_.check_not_totals(layout_->dialect);
+      return std::nullopt;
+    }
     chunk_ = recycled_chunk();
     chunk_->bytes.append(carried_);
     start_ = 0;
@@ -46,7 +86,7 @@ class CsvReader final : public Reader {
     line_ += rows.lines;
     finished_ = at_end_;
     watch_for_blank_rows(rows);
-    watch_for_totals();
+    if (options_.skip_footer == 0 && !options_.skip_rows) last_rows_.remember(*chunk_, layout_->dialect, rows.lines);
     return [chunk = std::move(chunk_), layout = layout_] mutable { return tokenise(std::move(chunk), layout); };
   }
 
@@ -174,8 +214,6 @@ class CsvReader final : public Reader {
     }
   }
 
-  void watch_for_totals() {}
-
   std::unique_ptr<Input> input_;
   const ReadOptions& options_;
   CsvTuning tuning_;
@@ -185,6 +223,7 @@ class CsvReader final : public Reader {
   std::size_t start_ = 0;         ///< Where its unread text starts, which is at `line_`.
   std::uint64_t line_ = 1;
   std::string carried_;  ///< What followed the last chunk's whole rows.
+  LastRows last_rows_;
   bool at_end_ = false;
   bool finished_ = false;
   bool saw_blank_row_ = false;

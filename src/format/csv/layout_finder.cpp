@@ -234,6 +234,7 @@ std::optional<FoundLayout> obvious_layout(const Head& head, std::string_view del
   for (std::size_t start = header.next, rows = 0; start < head.text.size() && rows < matching_rows; ++rows) {
     const RawRow row = parser.parse(start);
     if (row.fields != header.fields || is_cut(row)) return std::nullopt;
+    if (rows == 0 && may_start_units(parser.spelling(parser.fields()[0]))) return std::nullopt;
     start = row.next;
   }
   found.layout.names = std::make_shared<const std::vector<std::string>>(std::move(names));
