@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <functional>
 #include <string_view>
 
 #include "base/text.h"
@@ -102,8 +102,12 @@ Error unclear_title(const SampleRow& first, const SampleRow& later) {
 std::size_t pass_title(Rows rows) {
   std::size_t widest = 0;
   for (const SampleRow& row : rows) widest = std::max(widest, is_comment(row) ? 0 : filled(row));
-  const auto is_slight = [&](const SampleRow& row) { return filled(row) * 2 <= widest || is_comment(row); };
   const auto is_blank = [](const SampleRow& row) { return filled(row) == 0; };
+  const auto gap = std::ranges::find_if(rows, is_blank);
+  const auto is_slight = [&](const SampleRow& row) {
+    const bool narrow_above_gap = gap != rows.end() && row.line < gap->line && extent(row) < widest;
+    return filled(row) * 2 <= widest || is_comment(row) || narrow_above_gap;
+  };
 
   std::size_t at = std::ranges::find_if_not(rows, is_slight) - rows.begin();
   // In a single column only a gap sets a title apart.
@@ -130,7 +134,10 @@ std::size_t pass_title(Rows rows) {
   const bool narrow_table = extent(rows[0]) < extent(rows[at]) &&
                             std::ranges::count_if(below, fits_first) > std::ranges::count_if(below, is_wider);
   if (narrow_table || (below.empty() && !set_apart)) return 0;
-  if (set_apart || found.shows_names()) return at;
+  constexpr std::size_t longest_title = 20;
+  const bool above_is_table = at > longest_title || (std::ranges::count_if(above, std::not_fn(is_blank)) > 2 &&
+                                                     contrast(rows[0], above.subspan(1)).shows_names());
+  if ((set_apart || found.shows_names()) && !above_is_table) return at;
   throw unclear_title(rows[0], rows[at]);
 }
 

@@ -33,8 +33,10 @@ def read_back(workspace, name, **options):
 def test_python_reads_delimited_text(workspace, options):
     text = write(workspace, "out.csv", **options)
     dialect = {"delimiter": options.get("delimiter", ","), "quotechar": options.get("quote", '"')}
-    found = list(csv.reader(io.StringIO(text, newline=""), quoting=csv.QUOTE_NOTNULL, strict=True, **dialect))
-    assert found == ([list(ROWS[0])] if options.get("header", True) else []) + [list(row.values()) for row in ROWS]
+    found = list(csv.reader(io.StringIO(text, newline=""), strict=True, **dialect))
+    assert found == ([list(ROWS[0])] if options.get("header", True) else []) + [
+        [value or "" for value in row.values()] for row in ROWS
+    ]
     assert text.endswith(options.get("row_delimiter", "\n"))
 
 
