@@ -4,17 +4,18 @@
 
 #include "base/text.h"
 #include "store/azure/azure_kind.h"
+#include "store/ftp/ftp_store.h"
 #include "store/hdfs/hdfs_kind.h"
 #include "store/local/local_store.h"
 #include "store/retrying_store.h"
-#include "store/sftp/sftp_store.h"
 #include "store/s3/s3_kind.h"
+#include "store/sftp/sftp_store.h"
 
 namespace landfall {
 
 const std::vector<StoreKind>& store_kinds() {
   static const std::vector<StoreKind> kinds{
-      local_kind(), sftp_kind(), s3_kind(), cos_kind(), azure_kind(), hdfs_kind(),
+      local_kind(), sftp_kind(), ftp_kind(), ftps_kind(), s3_kind(), cos_kind(), azure_kind(), hdfs_kind(),
   };
   return kinds;
 }
