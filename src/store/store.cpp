@@ -39,8 +39,11 @@ bool leads_back(Store& store, const Descent& link) {
 }
 
 Error unsupported(std::string_view action, std::string place) {
-  return {Fault::usage, "store.unsupported", fmt::format("This store cannot {} a file.", action),
-          "Choose another location.", {.file = std::move(place)}};
+  return {Fault::usage,
+          "store.unsupported",
+          fmt::format("This store cannot {} a file.", action),
+          "Choose another location.",
+          {.file = std::move(place)}};
 }
 
 }  // namespace

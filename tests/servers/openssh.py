@@ -107,15 +107,27 @@ def openssh_server(folder, home=None, config=(), wrapper=()):
         "NSS_WRAPPER_GROUP": str(folder / "group"),
         "PATH": os.environ["PATH"],
     }
-    with running([*wrapper, sshd, "-D", "-e", "-f", folder / "sshd_config"], server.port, folder / "server.log", env=env):
+    with running(
+        [*wrapper, sshd, "-D", "-e", "-f", folder / "sshd_config"], server.port, folder / "server.log", env=env
+    ):
         yield server
 
 
 @contextlib.contextmanager
-def password_sftp_server(folder, home=None):
+def password_sftp_server(folder, home=None, remembers="10ms"):
+    """It sees changes made behind its back only once it no longer `remembers` a listing."""
     server = new_server(folder, home, {"password": "sftp-secret-5d2e"}, jailed=True)
     command = ["rclone", "serve", "sftp", server.home, "--config", os.devnull, "--addr", f"127.0.0.1:{server.port}"]
-    command += ["--key", server.host_key, "--authorized-keys", "", "--dir-cache-time", "0s", "--local-encoding", "None"]
+    command += [
+        "--key",
+        server.host_key,
+        "--authorized-keys",
+        "",
+        "--dir-cache-time",
+        remembers,
+        "--local-encoding",
+        "None",
+    ]
     env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
     env |= {"RCLONE_USER": server.user, "RCLONE_PASS": server.login["password"]}
     with running(command, server.port, folder / "server.log", env=env):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.servers.openssh import openssh_server
+from tests.servers.openssh import openssh_server, password_sftp_server
 from tests.support.conformance import check_conformance
 
 
@@ -19,5 +19,6 @@ def test_openssh_with_one_channel_and_frequent_key_changes(tmp_path):
         check_conformance(tmp_path, server.settings, server.new_folder())
 
 
-def test_rclone(tmp_path, password_sftp):
-    check_conformance(tmp_path, password_sftp.settings, password_sftp.path(password_sftp.new_folder()))
+def test_rclone(tmp_path):
+    with password_sftp_server(tmp_path / "server", remembers="5m") as server:
+        check_conformance(tmp_path, server.settings, server.path(server.new_folder()))

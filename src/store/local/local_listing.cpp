@@ -40,10 +40,13 @@ void describe_entries(const std::string& folder_path, std::span<FileInfo> entrie
   const File folder(folder_path, O_PATH | O_DIRECTORY);
   for (FileInfo& entry : entries) {
     const char* name = entry.path.c_str() + entry.path.rfind('/') + 1;
-    struct stat status {};
+    struct stat status{};
     bool found = fstatat(folder.descriptor(), name, &status, AT_SYMLINK_NOFOLLOW) == 0;
     const bool is_link = found && S_ISLNK(status.st_mode);
     if (is_link) found = fstatat(folder.descriptor(), name, &status, 0) == 0;
+    if (!found && is_link && errno == EACCES) {
+      continue;  // A link to somewhere forbidden stays in the listing, and fails alone when it is read.
+    }
     if (!found && errno != ENOENT && errno != ENOTDIR && errno != ELOOP) {
       throw system_error(errno, "look at", entry.path);
     }
@@ -80,7 +83,8 @@ std::vector<Result<std::vector<FileInfo>>> list_local(std::span<const ListReques
   std::vector<Slice> slices;
   for (std::size_t index = 0; index < listings.size(); ++index) {
     if (!listings[index]) continue;
-    for (std::span<FileInfo> rest = *listings[index]; !rest.empty(); rest = rest.subspan(slices.back().entries.size())) {
+    for (std::span<FileInfo> rest = *listings[index]; !rest.empty();
+         rest = rest.subspan(slices.back().entries.size())) {
       slices.push_back({index, rest.first(std::min(rest.size(), entries_per_slice))});
     }
   }
@@ -103,7 +107,7 @@ Duration local_time_step(const std::string& folder) {
   constexpr unsigned fuse = 0x65735546;
   constexpr unsigned cifs = 0xFF534D42;
   constexpr unsigned smb2 = 0xFE534D42;
-  struct statfs system {};
+  struct statfs system{};
   if (statfs(folder.c_str(), &system) == 0) {
     switch (static_cast<unsigned>(system.f_type)) {
       case MSDOS_SUPER_MAGIC:

@@ -49,7 +49,7 @@ class LocalInput final : public Input {
   }
 
   void check_version() const {
-    struct stat status {};
+    struct stat status{};
     if (fstat(file_.descriptor(), &status) != 0) throw system_error(errno, "read", listed_.path);
     const FileInfo current = describe_local({}, status);
     if (!S_ISREG(status.st_mode) || current.size != listed_.size || current.modified != listed_.modified) {
@@ -141,7 +141,7 @@ class LocalStore final : public Store {
   std::vector<Result<FileInfo>> stat(std::span<const std::string> paths) override {
     if (!paths.empty()) note_time_step(paths.front());
     return outcomes_on_all_cores(paths, [](const std::string& path) {
-      struct stat status {};
+      struct stat status{};
       if (::stat(path.c_str(), &status) != 0) {
         throw is_absent(errno) ? nothing_at(path) : system_error(errno, "look at", path);
       }
@@ -214,7 +214,7 @@ class LocalStore final : public Store {
     } else {
       std::set<dev_t> devices;
       for (const std::string& folder : folders) {
-        struct stat status {};
+        struct stat status{};
         if (::stat(folder.c_str(), &status) == 0 && devices.insert(status.st_dev).second) flush_with(syncfs, folder);
       }
     }

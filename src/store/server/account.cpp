@@ -21,7 +21,8 @@ void Account::declare(Options& options, std::string port_help, std::string user_
   const auto read_host = [this](const Node& value) {
     host = bare_host(scalar_text(value));
     // The value is not quoted back, since a pasted URL may hold a password.
-    if (host.empty() || host.find_first_of("/@?#\\ \t\r\n") != std::string::npos || std::ranges::count(host, ':') == 1) {
+    if (host.empty() || host.find_first_of("/@?#\\ \t\r\n") != std::string::npos ||
+        std::ranges::count(host, ':') == 1) {
       throw bad_value(value, "host must be just a name or an address.",
                       "Write it like files.example.com, and give port and user as keys of their own.");
     }

@@ -26,25 +26,26 @@ class Transfer {
   Transfer(Pool& pool, FileInfo file, std::uint64_t offset)
       : pool_(pool), file_(std::move(file)), start_(offset), claimed_(offset), taken_(offset) {}
 
-  Steps<void> help(Channel& channel, bool& responsible) {
-    change([&] { ++helpers_; });
-    std::optional<Error> failure;
-    try {
-      co_await fetch_pieces(channel, responsible);
-    } catch (const Error& error) {
-      failure = error;
-    }
-    change([&] { --helpers_; });
-    if (failure) throw std::move(*failure);
+  /// One channel's part in the transfer.
+  struct Share {
+    bool started = false;
+    bool responsible = false;  ///< It claimed pieces, so the bytes are only good if it ends well.
+  };
+
+  Steps<void> start_share(Channel& channel, Share& share) {
+    share.started = true;
+    change([&] { ++active_; });
+    return fetch_pieces(channel, share.responsible);
   }
 
-  /// `responsible` says that the helper claimed pieces, so that the bytes are only good if it ended well.
-  void helper_ended(const Result<void>& outcome, bool responsible) {
+  void end_share(const Result<void>& outcome, const Share& share) {
     pool_.withdraw(this);
     change([&] {
+      const bool responsible = share.responsible;
+      active_ -= share.started ? 1 : 0;
       unchecked_ -= responsible ? 1 : 0;
       checked_ |= outcome.has_value();
-      if (!outcome && !failure_ && (responsible || (helpers_ == 0 && !checked_))) failure_ = outcome.error();
+      if (!outcome && !failure_ && (responsible || (active_ == 0 && !checked_))) failure_ = outcome.error();
     });
   }
 
@@ -59,8 +60,8 @@ class Transfer {
     piece = next ? std::move(next.mapped()) : Buffer();
     taken_ += piece.size();
 
-    const std::uint64_t share = (pool_.is_distant() ? distant_read_ahead : nearby_read_ahead) / sharers;
-    read_ahead_ = std::max(channel_window, std::min(share, sample_bytes + 4 * (taken_ - start_)));
+    const std::uint64_t allowed = (pool_.is_distant() ? distant_read_ahead : nearby_read_ahead) / sharers;
+    read_ahead_ = std::max(channel_window, std::min(allowed, sample_bytes + 4 * (taken_ - start_)));
     const bool wake = starved_ && claimed_ - taken_ <= read_ahead_ * 3 / 4;
     starved_ &= !wake;
     lock.unlock();
@@ -128,7 +129,7 @@ class Transfer {
     piece.bytes.resize(std::min(piece_bytes, file_.size - claimed_));
     claimed_ += piece.bytes.size();
     unchecked_ += std::exchange(responsible, true) ? 0 : 1;
-    // Helpers that are asleep have yet to check their handles, and will not be woken for more pieces.
+    // Channels that are asleep have yet to check their handles, and will not be woken for more pieces.
     if (claimed_ == file_.size) pool_.wake();
     return piece;
   }
@@ -150,7 +151,7 @@ class Transfer {
   std::uint64_t read_ahead_ = sample_bytes;
   std::map<std::uint64_t, Buffer> arrived_;
   std::vector<Buffer> spare_;
-  std::size_t helpers_ = 0;
+  std::size_t active_ = 0;
   std::size_t unchecked_ = 0;
   bool checked_ = false;
   bool starved_ = false;
@@ -160,7 +161,8 @@ class Transfer {
 
 class Download final : public Input {
  public:
-  Download(Pool& pool, std::atomic<std::size_t>& downloads, const FileInfo& file, std::uint64_t offset, std::string place)
+  Download(Pool& pool, std::atomic<std::size_t>& downloads, const FileInfo& file, std::uint64_t offset,
+           std::string place)
       : pool_(pool),
         downloads_(downloads),
         place_(std::move(place)),
@@ -168,9 +170,9 @@ class Download final : public Input {
         transfer_(std::make_shared<Transfer>(pool, file, offset)) {
     std::vector<Job> jobs(std::clamp<std::uint64_t>(length_ / channel_window, 1, most_channels));
     for (Job& job : jobs) {
-      const auto responsible = std::make_shared<bool>(false);
-      job = {.run = [=, transfer = transfer_](Channel& channel) { return transfer->help(channel, *responsible); },
-             .done = [=, transfer = transfer_](const Result<void>& outcome) { transfer->helper_ended(outcome, *responsible); },
+      const auto share = std::make_shared<Transfer::Share>();
+      job = {.run = [=, transfer = transfer_](Channel& channel) { return transfer->start_share(channel, *share); },
+             .done = [=, transfer = transfer_](const Result<void>& outcome) { transfer->end_share(outcome, *share); },
              .stream = transfer_.get()};
     }
     pool_.submit(std::move(jobs));

@@ -157,7 +157,8 @@ Detached Link::run(Lane& lane, Job job) {
 bool Link::flush(Lane& lane) {
   const std::string_view unsent = lane.channel.unsent();
   if (unsent.empty() || lane.stage == Stage::refused) return false;
-  const std::size_t size = std::min<std::size_t>({unsent.size(), ssh_channel_window_size(lane.raw), most_bytes_per_write});
+  const std::size_t size =
+      std::min<std::size_t>({unsent.size(), ssh_channel_window_size(lane.raw), most_bytes_per_write});
   if (size == 0) return false;
   const int written = ssh_channel_write(lane.raw, unsent.data(), size);
   if (written == SSH_ERROR) throw lost(ssh_get_error(session_.get()));
@@ -188,7 +189,8 @@ void Link::wait() {
 }
 
 bool Link::is_connected() const {
-  return ssh_is_connected(session_.get()) != 0 && (ssh_get_status(session_.get()) & (SSH_CLOSED | SSH_CLOSED_ERROR)) == 0;
+  return ssh_is_connected(session_.get()) != 0 &&
+         (ssh_get_status(session_.get()) & (SSH_CLOSED | SSH_CLOSED_ERROR)) == 0;
 }
 
 std::size_t Link::count(Stage stage) const { return std::ranges::count(lanes_, stage, &Lane::stage); }

@@ -175,9 +175,11 @@ Session reach(const Settings& settings, const char* host_key_types, const std::s
   for (bool only_ipv4 = false;; only_ipv4 = true) {
     Session session(ssh_new());
     if (!session) throw std::bad_alloc();
-    const auto reached = outcome_of([&] { Handshake(settings, session.get(), stop).connect(host_key_types, only_ipv4); });
+    const auto reached =
+        outcome_of([&] { Handshake(settings, session.get(), stop).connect(host_key_types, only_ipv4); });
     if (reached) return session;
-    const bool is_name = !settings.host.contains(':') && settings.host.find_first_not_of("0123456789.") != std::string::npos;
+    const bool is_name =
+        !settings.host.contains(':') && settings.host.find_first_not_of("0123456789.") != std::string::npos;
     const bool answered = ssh_get_serverbanner(session.get()) != nullptr;
     if (only_ipv4 || !is_name || answered || reached.error().fault != Fault::transient) value_or_throw(reached);
   }
@@ -241,8 +243,9 @@ Session Login::connect_to_trusted_host(const std::stop_token& stop) {
 
   // Most servers have a key of each type, and a fingerprint does not tell which it belongs to.
   session.reset();
-  for (const char* types : {settings_.legacy_algorithms ? "rsa-sha2-512,rsa-sha2-256,ssh-rsa" : "rsa-sha2-512,rsa-sha2-256",
-                            "ecdsa-sha2-nistp256,ecdsa-sha2-nistp384,ecdsa-sha2-nistp521", "ssh-ed25519"}) {
+  for (const char* types :
+       {settings_.legacy_algorithms ? "rsa-sha2-512,rsa-sha2-256,ssh-rsa" : "rsa-sha2-512,rsa-sha2-256",
+        "ecdsa-sha2-nistp256,ecdsa-sha2-nistp384,ecdsa-sha2-nistp521", "ssh-ed25519"}) {
     auto other = outcome_of([&] { return reach(settings_, types, stop); });
     if (other && std::ranges::contains(settings_.host_keys, fingerprint_of(other->get()))) {
       host_key_types_ = types;
@@ -263,7 +266,8 @@ ssh_key Login::private_key() {
   std::erase(*text, '\r');
   const std::string armoured = std::string(trim(*text)) + '\n';
   ssh_key key = nullptr;
-  if (ssh_pki_import_privkey_base64(armoured.c_str(), settings_.key_passphrase.c_str(), nullptr, nullptr, &key) != SSH_OK) {
+  if (ssh_pki_import_privkey_base64(armoured.c_str(), settings_.key_passphrase.c_str(), nullptr, nullptr, &key) !=
+      SSH_OK) {
     if (armoured.starts_with("PuTTY")) {
       throw unusable("The key is in PuTTY's format.", "Convert it: puttygen KEY.ppk -O private-openssh -o KEY");
     }

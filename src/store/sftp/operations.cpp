@@ -57,7 +57,8 @@ Steps<void> read_entries(Channel& channel, const ListRequest& request, Listing& 
   bool ended = false;
   for (std::size_t ahead = first_listing_requests; !ended; ahead = std::min(ahead * 4, most_listing_requests)) {
     std::vector<Request> pages;
-    while (pages.size() < (channel.is_sequential() ? 1 : ahead)) pages.push_back(channel.send(Type::readdir, folder.id()));
+    while (pages.size() < (channel.is_sequential() ? 1 : ahead))
+      pages.push_back(channel.send(Type::readdir, folder.id()));
     // A server that answers out of order can send names after the end.
     for (Request& page : pages) {
       const Reply reply = co_await page;
@@ -149,7 +150,7 @@ Steps<void> check_version(Channel& channel, const Handle& file, const FileInfo& 
     return current.size == listed.size && current.modified == listed.modified;
   };
   if (says_listed()) co_return;
-  // Some servers have no FSTAT, or leave out the time. The one that they do give must not differ.
+  // Some servers have no FSTAT, or leave the time out of it.
   const Attributes open = reply.type == Type::attributes ? Fields(reply.body).attributes() : Attributes();
   if (!open.size || !open.modified) {
     reply = co_await channel.send(Type::stat, listed.path);

@@ -42,7 +42,8 @@ void Pool::submit(std::vector<Job> jobs) {
   const std::lock_guard lock(mutex_);
   if (jobs.empty()) return;
   if (refusal_) throw Error(*refusal_);
-  for (Job& job : jobs) job.stream != nullptr ? stream_jobs_.push_back(std::move(job)) : jobs_.push_back(std::move(job));
+  for (Job& job : jobs)
+    job.stream != nullptr ? stream_jobs_.push_back(std::move(job)) : jobs_.push_back(std::move(job));
   grow_locked();
   wake_locked();
 }

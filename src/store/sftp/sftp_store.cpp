@@ -116,8 +116,9 @@ class SftpStore final : public Store {
         if (!outcome) results[index] = std::unexpected(outcome.error());
         finished.post(index);
       };
-      jobs.push_back({[&, index](Channel& channel) { return keep_result(operation, channel, items[index], results[index]); },
-                      done, bytes_of(items[index])});
+      jobs.push_back(
+          {[&, index](Channel& channel) { return keep_result(operation, channel, items[index], results[index]); }, done,
+           bytes_of(items[index])});
       bytes += jobs.back().bytes;
     }
     pool_.submit(std::move(jobs));

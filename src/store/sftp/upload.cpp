@@ -98,7 +98,8 @@ class Upload final : public Output {
         unconfirmed.push_back(write_range(channel, file, offset, piece.view()));
         offset += piece.size();
       }
-      while (!unconfirmed.empty() && (ended || unconfirmed.size() > most_unconfirmed || unconfirmed.front().await_ready())) {
+      while (!unconfirmed.empty() &&
+             (ended || unconfirmed.size() > most_unconfirmed || unconfirmed.front().await_ready())) {
         co_await unconfirmed.front();
         unconfirmed.pop_front();
       }
