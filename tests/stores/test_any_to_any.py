@@ -13,7 +13,7 @@ from tests.support.sites import AWKWARD, NO_WAIT, landed, noise, site_on
 from tests.support.workspace import Workspace
 
 PLAIN = ["local", "openssh", "minio", "cos", "azurite"]
-EXTENDED = ["hdfs"]
+EXTENDED = ["proftpd", "hdfs"]
 STORES = [*PLAIN, *(pytest.param(name, marks=pytest.mark.extended) for name in EXTENDED)]
 
 

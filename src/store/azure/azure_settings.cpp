@@ -44,7 +44,7 @@ void AzureSettings::declare(Options& options) {
   options.add("client_secret", client_secret, "The service principal's secret. Default: AZURE_CLIENT_SECRET.").secret();
   options.add("token_file", token_file, "The workload identity's token. Default: AZURE_FEDERATED_TOKEN_FILE.");
   options.add("authority", authority, "Entra ID's URL, in a national cloud. Default: AZURE_AUTHORITY_HOST.");
-  ObjectSettings::declare(options);
+  ObjectSettings::declare_transfers(options);
 }
 
 AzureSettings AzureSettings::of(const Connection& connection) {

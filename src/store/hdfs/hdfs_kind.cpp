@@ -66,7 +66,7 @@ void HdfsSettings::declare(Options& options) {
   options.add("doas", doas, "Act as this user, where the login may act for others.");
   options.add("datanodes", datanodes,
               "Where to reach DataNodes whose own names do not work here: host or host:port, to the same.");
-  HttpSettings::declare(options);
+  HttpSettings::declare_transport(options);
 }
 
 std::vector<Endpoint> HdfsSettings::gateways(const Location& where) const {

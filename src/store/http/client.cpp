@@ -194,7 +194,7 @@ std::string server_words(std::string_view text, std::span<const std::string> sec
   return excerpt(words, 300);
 }
 
-void HttpSettings::declare(Options& options) {
+void HttpSettings::declare_transport(Options& options) {
   options.number("max_connections", max_connections, 1, 1024, "How many requests may be under way at once.");
   options.add("ca_file", ca_file, "A PEM file of certificate authorities to trust beside the system's.");
 }

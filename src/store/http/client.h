@@ -77,7 +77,7 @@ struct HttpSettings {
   unsigned max_connections = 32;
   std::string ca_file;
 
-  void declare(Options& options);
+  void declare_transport(Options& options);
 };
 
 /// Sends requests over kept-alive connections, from any number of threads. It follows no redirects.

@@ -24,8 +24,8 @@ bool is_folder_entry(const FileInfo& entry) {
 
 }  // namespace
 
-void ObjectSettings::declare(Options& options) {
-  HttpSettings::declare(options);
+void ObjectSettings::declare_transfers(Options& options) {
+  HttpSettings::declare_transport(options);
   options.bytes("part_size", part_size,
                 "Larger files are uploaded in parts of this size, at least 5MiB. It grows for very large files.");
 }

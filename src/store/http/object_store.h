@@ -16,7 +16,7 @@ namespace landfall {
 struct ObjectSettings : HttpSettings {
   std::uint64_t part_size = std::uint64_t{8} << 20;
 
-  void declare(Options& options);
+  void declare_transfers(Options& options);
 };
 
 /// A path as bucket (or container) and key.

@@ -19,7 +19,7 @@ void declare_shared(S3Settings& settings, Options& options) {
   options.choice("listing", settings.listing, {"v1", "v2"}, "The version of the listing call.");
   options.add("encode_listing", settings.encode_listing,
               "Ask for percent-encoded names in listings. Turn it off for a store that garbles them.");
-  settings.declare(options);
+  settings.declare_transfers(options);
 }
 
 struct AmazonSettings : S3Settings {
