@@ -152,6 +152,12 @@ def test_skipped_rows_and_names(workspace):
     assert read(workspace, "a.xlsx", workbook, skip_rows=2, skip_footer=1, names=["id", "site"]).rows == ROWS
 
 
+def test_a_last_row_of_totals_needs_the_setting(workspace):
+    workbook = saved([["site", "kg"], ["east", 1], ["west", 2], [], ["Total", 3]])
+    assert "read.skip_footer" in refusal(workspace, "a.xlsx", workbook)["remedy"]
+    assert len(read(workspace, "a.xlsx", workbook, skip_rows=0).rows) == 3
+
+
 def test_a_late_value_outside_the_table_is_not_lost(workspace):
     rows = [TABLE[0], *([n, "east"] for n in range(100)), [100, "west", None, "note"]]
     assert "D102" in refusal(workspace, "a.xlsx", saved(rows))["cause"]

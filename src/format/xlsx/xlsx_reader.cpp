@@ -99,6 +99,11 @@ std::vector<std::string> cells_of(const Row& row, std::size_t width) {
   return cells;
 }
 
+void check_not_totals(const Row& last, const Row& previous) {
+  const auto sample = [](const Row& row) { return SampleRow{row.number, cells_of(row, row.values.back().column + 1)}; };
+  if (looks_like_totals(sample(last), sample(previous))) throw unclear_footer(sample(last));
+}
+
 class SheetOrigin final : public RowOrigin {
  public:
   Location locate(std::size_t row) const override { return {.line = numbers[row], .counts_rows = true}; }
@@ -127,6 +132,8 @@ class XlsxReader final : public Reader {
     for (; cells.rows() < batch_cells && cells.bytes() < batch_bytes; rows_.pop_front()) {
       if (batch.bad_rows.size() == batch_bad_rows || !has_rows(1)) break;
       const Row& row = rows_.front();
+      const bool extent_is_stated = options_.skip_footer > 0 || options_.skip_rows;
+      if (!extent_is_stated && has_rows(2) && !has_rows(3)) check_not_totals(rows_[1], row);
       if (std::optional<Error> error = check(row)) {
         const std::vector<std::string> raw = cells_of(row, row.values.back().column + 1);
         batch.bad_rows.emplace_back(*std::move(error), fmt::to_string(fmt::join(raw, "\t")), batch.rows);
