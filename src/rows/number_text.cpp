@@ -43,6 +43,15 @@ std::optional<double> read_special(std::string_view text) {
   return std::nullopt;
 }
 
+/// Takes off the brackets or the trailing minus by which ledgers mark a negative amount.
+bool skip_ledger_sign(std::string_view& text) {
+  const bool in_brackets = text.starts_with('(') && text.ends_with(')');
+  const std::size_t start = in_brackets ? 1 : 0;
+  if ((!in_brackets && !text.ends_with('-')) || !is_digit(text[start])) return false;
+  text = text.substr(start, text.size() - start - 1);
+  return true;
+}
+
 class NumberParser {
  public:
   NumberParser(std::string_view text, char mark, bool lenient) : rest_(text), mark_(mark), lenient_(lenient) {}
@@ -216,7 +225,8 @@ std::optional<double> Number::to_same_double() const {
 std::optional<Number> read_number(std::string_view text, CellKind kind, char mark, Expectation expected) {
   const bool literal = kind == CellKind::literal;
   if (kind == CellKind::json || (kind == CellKind::string && !expected.is_declared())) return std::nullopt;
-  const std::string_view inner = unpadded(text);
+  std::string_view inner = unpadded(text);
+  const bool has_ledger_sign = !literal && skip_ledger_sign(inner);
   Number number;
   if (!NumberParser(inner, literal ? '.' : mark, expected.is_declared()).parse(number)) {
     const auto special = literal || expected.kind == TypeKind::real ? read_special(inner) : std::nullopt;
@@ -224,6 +234,12 @@ std::optional<Number> read_number(std::string_view text, CellKind kind, char mar
     return Number{.special = special, .traits = trait::exponent | trait::binary | trait::respelled};
   }
   if (inner.size() != text.size() || inner.back() == mark) number.traits |= trait::respelled;
+  if (has_ledger_sign) {
+    // "(3)" and "12-" are as often a footnote or half a range.
+    if ((number.traits & (trait::mark | trait::grouped)) == 0 && !expected.is_declared()) return std::nullopt;
+    number.negative = true;
+    number.traits |= trait::ledger_sign;
+  }
   if (literal) number.traits &= ~trait::code_like;
   // Among whole numbers, "12E3" is far more likely a code than twelve thousand.
   const bool is_code = (number.traits & trait::exponent) != 0 && (number.traits & trait::code_like) != 0;
@@ -237,7 +253,7 @@ void append_json_number(std::string_view text, char mark, std::string& out) {
     out += std::isnan(*special) ? "NaN" : *special < 0 ? "-Infinity" : "Infinity";
     return;
   }
-  if (skip(text, "-") || skip(text, minus_sign)) out += '-';
+  if (skip_ledger_sign(text) || skip(text, "-") || skip(text, minus_sign)) out += '-';
   const std::size_t start = out.size();
   const std::size_t whole_end = std::min({text.find(mark), text.find_first_of("eE"), text.size()});
   for (const char letter : text.substr(0, whole_end)) {

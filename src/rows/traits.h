@@ -33,6 +33,8 @@ enum : Set {
   dotted_date = 1U << 20,  ///< They would, but it has points, which only those who put the day first write.
   short_year = 1U << 21,   ///< It would be a date if it had a century.
   nanoseconds = 1U << 22,  ///< It would be a timestamp if it stopped at microseconds.
+
+  ledger_sign = 1U << 23,  ///< It is negative by brackets or a trailing minus.
 };
 
 }  // namespace landfall::trait

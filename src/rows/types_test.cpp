@@ -97,7 +97,16 @@ TEST(Types, SpelledValuesComeBack) {
 
 TEST(Types, QuickAndCarefulNumbersAgree) {
   Random random(2);
-  const Texts seeds = {"0", "7", "-12", "1234567", "12345678", "0.5", "1234567.8", "-12345678.12345678", "9876543210987654321", "0.00012345678901234567"};
+  const Texts seeds = {"0",
+                       "7",
+                       "-12",
+                       "1234567",
+                       "12345678",
+                       "0.5",
+                       "1234567.8",
+                       "-12345678.12345678",
+                       "9876543210987654321",
+                       "0.00012345678901234567"};
   int plain_ones = 0;
   for (int round = 0; round < 100'000; ++round) {
     const Buffer text(mutated(seeds, "0123456789.,-+e :/\xFF", random));
@@ -221,8 +230,10 @@ TEST(Types, WhatEvidencePromisesConverts) {
 }
 
 TEST(Names, AreSnakeCase) {
-  const Texts sources = {"Order ID", "orderDate", "HTTPStatus", "UserIDs", " Größe (m²) ", "Cafe\u0301", "订单 号", "_id", "%"};
-  const Texts wanted = {"order_id", "order_date", "http_status", "user_ids", "größe_m²", "café", "订单_号", "_id", "column_9"};
+  const Texts sources = {"Order ID",   "orderDate", "HTTPStatus", "UserIDs", " Größe (m²) ",
+                         "Cafe\u0301", "订单 号",   "_id",        "%"};
+  const Texts wanted = {"order_id", "order_date", "http_status", "user_ids", "größe_m²",
+                        "café",     "订单_号",    "_id",         "column_9"};
   EXPECT_EQ(table_column_names(sources, {}, 63), wanted);
 }
 

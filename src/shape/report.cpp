@@ -81,6 +81,9 @@ class FileReport {
         add("types.decimal_comma", target, "has decimal commas");
       if (finding.has(trait::grouped)) add("types.thousands", target, "has thousands separators");
     }
+    if (family == Family::number && finding.has(trait::ledger_sign)) {
+      add("types.ledger_sign", target, "marks negative numbers by brackets or a trailing minus");
+    }
     if (family == Family::time && finding.has(trait::year_last)) {
       const bool day_first = finding.reading.order == DateOrder::day_first;
       add("types.date_order", target, day_first ? "has dates with the day first" : "has dates with the month first");

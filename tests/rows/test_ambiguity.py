@@ -11,6 +11,7 @@ import pytest
     [
         ('n,v\n1,7\n2,"1,234"\n', 3, "read.decimal_mark"),
         ("n;v\n1;1.234\n", 2, "read.decimal_mark"),
+        ("n;v\n1;(1.234)\n", 2, "read.decimal_mark"),
         ('list,v\n"1,2",1.234\n', 2, "read.decimal_mark"),
         ("n,v\n1,01/01/2031\n2,03/04/2031\n", 3, 'read.date_format to "dd/MM/yyyy" or "MM/dd/yyyy"'),
         ("a,b,v\n25/03/2031,03/25/2031,03/04/2031\n", 2, "read.date_format"),

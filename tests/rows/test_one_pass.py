@@ -22,6 +22,7 @@ def ending_in(usual, last):
         ("", "5", "null", "5"),
         ("1.234", "2,5", "1234", "2.5"),
         ("1.234", "2.5", "1.234", "2.5"),
+        ("7", "(1.002,50)", "7", "-1002.50"),
         ("true", "FALSE", "true", "false"),
         ("7", "1,234", '"7"', '"1,234"'),
         ("1.50", "9" * 40, '"1.50"', '"' + "9" * 40 + '"'),
@@ -60,6 +61,12 @@ def test_a_column_that_comes_late_is_kept(feed):
 def test_json_keeps_digits_and_spellings(feed):
     line = '{"big":' + "9" * 50 + ',"price":1.50,"tiny":1E-7,"day":"03/04/2031","code":"12"}\n'
     assert feed.convert(line, ending="jsonl") == line
+
+
+def test_a_json_column_of_strings_stays_one_when_rows_are_appended(feed):
+    settings = {"source.mode": "incremental"}
+    feed.convert(feed.csv("007"), settings=settings)
+    assert feed.convert(feed.csv("8"), settings=settings) == '{"n":1,"v":"007"}\n{"n":1,"v":"8"}\n'
 
 
 def test_many_small_files_keep_their_order(feed, workspace):
