@@ -198,7 +198,7 @@ TextColumn to_json(const TextColumn& column, std::size_t rows, const Conversion&
   if (row == rows) return column;
   return rewrite(column, rows, CellKind::json, misfits, [&](std::string_view text, CellKind kind, std::string& out) {
     auto json = read_json(text, kind, conversion.expectation());
-    if (json) out = *std::move(json);
+    if (json) out.swap(*json);
     return json.has_value();
   });
 }

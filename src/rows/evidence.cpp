@@ -53,7 +53,8 @@ Candidate try_booleans(const TextColumn& column, std::size_t rows, Expectation e
     if (kind != CellKind::string && scan_boolean(text, truth)) {
       // Small letters have this bit, and capitals do not.
       constexpr std::uint32_t small = 0x20202020;
-      respelled |= (swar::load(text.data()) & swar::load(text.data() + text.size() - 4) & small) != small;
+      const char* start = text.data();
+      respelled |= (swar::load(start) & swar::load(start + text.size() - 4) & small) != small;
       return true;
     }
     if (!read_boolean(text, kind, expected)) return false;

@@ -23,6 +23,7 @@ Letters composed_letters(std::string_view text) {
   Letters letters;
   for (std::size_t at = 0; at < text.size();) {
     UChar32 letter = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
     U8_NEXT_OR_FFFD(text.data(), at, text.size(), letter);
     const bool may_join = letter >= 0x300 && !letters.empty();
     const UChar32 joined = may_join ? unorm2_composePair(unorm2_getNFCInstance(&status), letters.back(), letter) : -1;

@@ -149,7 +149,9 @@ class NumberParser {
 bool has_same_digits(std::string_view printed, const Number& number) {
   int at = 0;
   for (const char letter : printed.substr(0, printed.find('e'))) {
-    if (letter != '.' && (at == number.count || number.digits[at++] != letter)) return false;
+    if (letter == '.') continue;
+    if (at == number.count || number.digits[at] != letter) return false;
+    ++at;
   }
   return at == number.count;
 }

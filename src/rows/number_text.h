@@ -99,7 +99,8 @@ void append_json_number(std::string_view text, char mark, std::string& out);
 
 /// The quick way for "true" and "false" in any letter case. Reads past the end.
 inline bool scan_boolean(std::string_view cell, bool& truth) {
-  const std::uint64_t word = swar::load(cell.data()) | (0x20 * swar::each_byte);
+  const char* text = cell.data();
+  const std::uint64_t word = swar::load(text) | (0x20 * swar::each_byte);
   truth = cell.size() == 4;
   const std::uint64_t wanted = truth ? swar::load("true    ") << 32 : swar::load("false   ") << 24;
   return cell.size() - 4 < 2 && word << (64 - 8 * cell.size()) == wanted;

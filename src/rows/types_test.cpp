@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cstring>
 #include <random>
 #include <set>
 #include <string>
@@ -45,7 +45,8 @@ void expect_round_trip(Type type, const std::vector<Value>& values) {
   const TypedColumn back = std::get<TypedColumn>(convert(untyped, values.size(), {type}, {}, misfits));
   ASSERT_TRUE(misfits.empty()) << texts[misfits.front()];
   for (std::size_t row = 0; row < values.size(); ++row) {
-    ASSERT_EQ(std::memcmp(&back.as<Value>()[row], &values[row], sizeof(Value)), 0) << texts[row];
+    using Bytes = std::array<char, sizeof(Value)>;
+    ASSERT_TRUE(std::bit_cast<Bytes>(back.as<Value>()[row]) == std::bit_cast<Bytes>(values[row])) << texts[row];
   }
 }
 

@@ -37,7 +37,8 @@ std::vector<std::pair<std::size_t, Conversion>> doubts_of(const ShapeJob& job, c
 void fail_ambiguous(ShapeJob& job, const ShapePlan& plan, const std::vector<std::size_t>& files) {
   scan_files(job, files, [&](std::size_t file, const Batch& batch) -> BatchOutcome {
     const FilePlan& file_plan = plan.files[file];
-    if (auto error = find_ambiguous(job, file, file_plan, ambiguous_columns(plan, file_plan), batch)) throw *error;
+    if (auto error = find_ambiguous(job, file, file_plan, ambiguous_columns(plan, file_plan), batch))
+      throw *std::move(error);
     return [] { return true; };
   });
   // A file in which it is no longer found was rewritten.

@@ -22,11 +22,18 @@ std::string folded_name_in(const std::string& key) { return key.ends_with(' ') ?
 std::vector<std::string> column_keys(std::span<const std::string> names) {
   std::unordered_map<std::string, std::size_t> repeats;
   std::vector<std::string> keys;
+  keys.reserve(names.size());
   for (const std::string& name : names) {
     const std::string folded = fold_name(name);
     keys.push_back(key_of(folded, ++repeats[folded]));
   }
   return keys;
+}
+
+std::vector<std::string> source_names(std::span<const TargetColumn> columns) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &TargetColumn::source_name);
+  return names;
 }
 
 ColumnBinder::ColumnBinder(std::span<const TargetColumn> existing) : columns_(existing.begin(), existing.end()) {

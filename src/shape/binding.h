@@ -12,6 +12,8 @@
 
 namespace landfall {
 
+std::vector<std::string> source_names(std::span<const TargetColumn> columns);
+
 /// A target's columns, and which of them a file's columns go to.
 class ColumnBinder {
  public:

@@ -51,7 +51,8 @@ void scan_in_order(ShapeJob& job, std::vector<std::size_t> files, std::size_t th
     walk.skip_rest(stopped);
     auto step = walk.next();
     if (!step) return std::nullopt;
-    return [&, file = step->file, step = *std::move(step)] mutable {
+    return [&, step = *std::move(step)] mutable {
+      const std::size_t file = step.file;
       try {
         return in_order(file, run(std::move(step)));
       } catch (const Error&) {

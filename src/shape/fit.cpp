@@ -92,9 +92,7 @@ class FitAttempt {
   }
 
   void declare_types() {
-    std::vector<std::string> names;
     for (TargetColumn& column : plan_.columns) {
-      names.push_back(column.source_name);
       column.declared = false;
       if (job_.need == Need::values) continue;
       // Text can take any value, so all that it keeps to is that a column of strings stays one.
@@ -107,7 +105,7 @@ class FitAttempt {
       plan_.columns[target].has_values = true;
     };
     if (!job_.task.read.columns.empty()) {
-      const ColumnFinder finder({names.data(), plan_.existing});
+      const ColumnFinder finder(source_names({plan_.columns.data(), plan_.existing}));
       for (const auto& [name, type] : job_.task.read.columns) {
         if (const auto target = finder.find(name)) declare(*target, type);
       }
@@ -202,8 +200,7 @@ class FitAttempt {
   }
 
   void number_repeated_names() {
-    std::vector<std::string> names;
-    for (const TargetColumn& column : plan_.columns) names.push_back(column.source_name);
+    std::vector<std::string> names = source_names(plan_.columns);
     names = distinct_names(names);
     for (std::size_t target = plan_.existing; target < names.size(); ++target) {
       plan_.columns[target].source_name = std::move(names[target]);

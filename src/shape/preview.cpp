@@ -6,6 +6,7 @@
 #include "format/reader.h"
 #include "rows/names.h"
 #include "rows/spell.h"
+#include "shape/binding.h"
 #include "shape/shaper.h"
 
 namespace landfall {
@@ -41,10 +42,9 @@ Preview preview_file(const Task& task, Delivery& file, std::size_t rows, Notices
   const auto shaper = Shaper::open(task, files, need_of(task), notices);
   shaper->survey();
   const std::vector<TargetColumn> columns = shaper->fit({}, true);
-  if (file.failure) throw *file.failure;
+  if (file.failure) throw Error(*file.failure);
 
-  std::vector<std::string> names;
-  for (const TargetColumn& column : columns) names.push_back(column.source_name);
+  std::vector<std::string> names = source_names(columns);
   if (task.kind != TaskKind::convert) names = table_column_names(names, {}, std::numeric_limits<std::size_t>::max());
   Preview preview;
   for (std::size_t index = 0; index < names.size(); ++index)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "shape/binding.h"
 
 namespace landfall {
 namespace {
@@ -99,8 +100,7 @@ void report_idle_declarations(ShapeJob& job, const ShapePlan& plan) {
   const auto& declarations = job.task.read.columns;
   if (declarations.empty() || std::ranges::none_of(plan.files, [](const FilePlan& file) { return !!file.columns; }))
     return;
-  std::vector<std::string> names;
-  for (const TargetColumn& column : plan.columns) names.push_back(column.source_name);
+  const std::vector<std::string> names = source_names(plan.columns);
   const ColumnFinder finder(names);
   for (std::size_t entry = 0; entry < declarations.size(); ++entry) {
     const std::string& name = declarations[entry].first;
