@@ -150,6 +150,14 @@ def test_page_checksums_are_verified(workspace):
     assert "checksum" in error["cause"]
 
 
+def test_an_endlessly_deep_schema_is_refused(workspace):
+    # In Thrift: 131,072 nodes, each a group that holds the next, and the last an integer.
+    nodes = b"\x35\x00\x18\x01g\x15\x02\x00" * (2**17 - 1) + b"\x15\x02\x25\x00\x18\x01v\x00"
+    footer = b"\x15\x02\x19\xfc\x80\x80\x08" + nodes + b"\x16\x00\x19\x0c\x00"
+    content = b"PAR1" + footer + len(footer).to_bytes(4, "little") + b"PAR1"
+    assert refusal(workspace, "in.parquet", content)["code"] == "format.too_large"
+
+
 @FORMATS
 def test_a_cut_file_is_refused(workspace, name, build):
     assert refusal(workspace, name, build({"id": range(1000)})[:-30])["code"].endswith(".damaged")

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <exception>
 #include <string_view>
 
@@ -71,7 +70,7 @@ class AvroCursor {
   template <class Real>
   Real real() {
     Real value = 0;
-    std::memcpy(&value, fixed(sizeof value).data(), sizeof value);
+    fixed(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -3,6 +3,7 @@
 #include <parquet/column_writer.h>
 #include <parquet/schema.h>
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -40,7 +41,7 @@ void encode_wide_decimals(parquet::ColumnWriter& writer, const TypedColumn& colu
   std::vector<unsigned __int128> big_endian(rows);
   const std::size_t unused = sizeof(__int128) - writer.descr()->type_length();
   encode<parquet::FLBAType>(writer, column, rows, [&](std::size_t row) {
-    big_endian[row] = __builtin_bswap128(column.as<__int128>()[row]);
+    big_endian[row] = std::byteswap(column.as<__int128>()[row]);
     return parquet::FixedLenByteArray(reinterpret_cast<const std::uint8_t*>(&big_endian[row]) + unused);
   });
 }

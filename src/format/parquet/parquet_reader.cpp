@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "format/arrow/module.h"
+#include "format/parquet/footer.h"
 #include "format/parquet/leaf_reader.h"
 #include "format/typed/lanes.h"
 
@@ -55,17 +56,8 @@ class ContentFile final : public arrow::io::RandomAccessFile {
   std::shared_ptr<Content> content_;
 };
 
-void refuse_encrypted(Content& content) {
-  char magic[4] = {};
-  if (content.size() < sizeof magic) return;
-  content.read_at(content.size() - sizeof magic, magic);
-  if (std::string_view(magic, sizeof magic) != "PARE") return;
-  throw Error(Fault::bad_file, "parquet.encrypted", "This file uses Parquet's own encryption, which cannot be read.",
-              "Ask the sender for a plain file, or one encrypted whole with PGP.");
-}
-
 std::unique_ptr<parquet::ParquetFileReader> open_file(std::shared_ptr<Content> content) {
-  refuse_encrypted(*content);
+  check_parquet_footer(*content);
   parquet::ReaderProperties properties;
   // Otherwise a column's whole share of a row group is read at once.
   properties.enable_buffered_stream();

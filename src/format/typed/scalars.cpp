@@ -69,7 +69,8 @@ char* spell_number(char* out, const Meaning& meaning, __int128 value) {
 /// The length of the well-formed character of two to four bytes that `bytes` starts with, or 0.
 std::size_t character_size(std::string_view bytes) {
   const std::size_t size = std::countl_one(static_cast<unsigned char>(bytes.front()));
-  return size <= bytes.size() && simdutf::validate_utf8(bytes.data(), size) ? size : 0;
+  bytes = bytes.substr(0, size);
+  return simdutf::validate_utf8(bytes.data(), bytes.size()) ? size : 0;
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ double widen(float value) {
 
 double widen_half(std::string_view two_bytes) {
   _Float16 value = 0;
-  std::memcpy(&value, two_bytes.data(), sizeof value);
+  two_bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return static_cast<double>(value);
 }
 
@@ -122,7 +123,7 @@ void append_wide_decimal(Buffer& out, std::string_view bytes, int scale) {
 
 void append_interval(Buffer& out, std::string_view twelve_bytes) {
   std::array<std::uint32_t, 3> parts{};
-  std::memcpy(parts.data(), twelve_bytes.data(), sizeof parts);
+  twelve_bytes.copy(reinterpret_cast<char*>(parts.data()), sizeof parts);
   std::array<char, 2 * spelling_room> seconds;
   const std::string_view tail(seconds.data(), spell_seconds(seconds.data(), parts[2], 3));
   out.append(fmt::format("P{}M{}DT{}", parts[0], parts[1], tail));

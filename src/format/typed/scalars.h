@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,7 +19,7 @@ double widen_half(std::string_view two_bytes);
 inline __int128 read_big_endian(const char* bytes, std::size_t size) {
   unsigned __int128 bits = 0;
   std::memcpy(&bits, bytes, sizeof bits);
-  return static_cast<__int128>(__builtin_bswap128(bits)) >> (8 * (sizeof bits - size));
+  return static_cast<__int128>(std::byteswap(bits)) >> (8 * (sizeof bits - size));
 }
 
 /// Spells a stored number. Returns false, having spelled the bare number, if no value of its kind is that large.

@@ -96,8 +96,7 @@ Batch typed_batch(Names names, std::vector<DecodedColumn> columns, std::size_t r
 }
 
 Batch empty_batch(Names names) {
-  std::vector<DecodedColumn> columns;
-  for (std::size_t index = 0; index < names->size(); ++index) columns.push_back(CellWriter().finish());
+  std::vector<DecodedColumn> columns(names->size(), CellWriter().finish());
   return typed_batch(std::move(names), std::move(columns), 0, 0);
 }
 
