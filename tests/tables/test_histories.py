@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.warehouse import CRASH_POINTS
 
-SEEDS = int(os.environ.get("LANDFALL_HISTORIES", "1"))
+SEEDS = int(os.environ.get("LANDFALL_HISTORIES", "2"))
 KEY = {"target.unique_key": ["id"], "target.time_column": "rev"}
 POLICIES = {
     "default": {},
@@ -75,7 +75,7 @@ def random_row(chance):
     return (chance.choice([None, *range(6)]), chance.choice([None, 1, 2]), chance.choice([0, 1, 2, 3, 4, 0.5]))
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.extended) for seed in range(1, SEEDS))])
 @pytest.mark.parametrize("policy", POLICIES)
 def test_the_table_matches_the_model(dwh, policy, seed):
     chance = random.Random(f"{policy} {seed} {dwh.kind}")

@@ -121,3 +121,13 @@ def test_many_keys(dwh):
     expected = {key: max((key + step * 50_000) % 7 for step in range(3)) for key in range(50_000)}
     expected |= {key: max(5, expected.get(key, 0)) for key in range(40_000, 60_000)}
     assert sorted(dwh.tuples()) == sorted(expected.items())
+
+
+@pytest.mark.extended
+def test_a_merge_larger_than_memory_spills(duck):
+    duck.workspace.connection("dwh", {"type": "duckdb", "memory_limit": "100MB"})
+    duck.put("a.csv", "id,v\n" + "".join(f"{row % 500_000},{'x' * 200}{row}\n" for row in range(600_000)))
+    duck.load(KEY)
+    assert duck.query("select count(*) as n, min(_row) as first from sales.orders") == [
+        {"n": 500_000, "first": 100_001}
+    ]

@@ -152,7 +152,10 @@ void Database::create(const DatabaseSettings& settings) {
 }
 
 std::unique_ptr<Database> Database::try_open(const DatabaseSettings& settings, bool writable) {
-  if (std::error_code ignored; writable && !std::filesystem::exists(settings.path, ignored)) create(settings);
+  if (std::error_code ignored; writable) {
+    if (!std::filesystem::exists(settings.path, ignored)) create(settings);
+    std::filesystem::create_directories(Spool::folder(), ignored);  // DuckDB makes only its own folder in there.
+  }
   auto database = std::make_unique<Database>();
   if (!database->open(settings.path, settings, writable)) return nullptr;
   if (api().connect(database->database_.get(), database->connection_.out()) != success) throw translate(nullptr);

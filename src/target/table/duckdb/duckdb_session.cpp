@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "target/table/narrow_integer.h"
 #include "target/table/sql.h"
 
 namespace landfall::duck {
@@ -29,23 +30,17 @@ std::string identity_in(std::string_view comment) {
   return std::string(comment.substr(0, comment.find(']')));
 }
 
-template <class Integer>
-CatalogColumn integer() {
-  return {.type = {TypeKind::bigint},
-          .limits = {.least = std::numeric_limits<Integer>::min(), .most = std::numeric_limits<Integer>::max()}};
-}
-
 CatalogColumn column_of_type(const std::string& sql_type) {
   using enum TypeKind;
   static const std::map<std::string, CatalogColumn> known = {
       {"BOOLEAN", {.type = {boolean}}},
-      {"TINYINT", integer<std::int8_t>()},
-      {"SMALLINT", integer<std::int16_t>()},
-      {"INTEGER", integer<std::int32_t>()},
+      {"TINYINT", narrow_integer<std::int8_t>()},
+      {"SMALLINT", narrow_integer<std::int16_t>()},
+      {"INTEGER", narrow_integer<std::int32_t>()},
       {"BIGINT", {.type = {bigint}}},
-      {"UTINYINT", integer<std::uint8_t>()},
-      {"USMALLINT", integer<std::uint16_t>()},
-      {"UINTEGER", integer<std::uint32_t>()},
+      {"UTINYINT", narrow_integer<std::uint8_t>()},
+      {"USMALLINT", narrow_integer<std::uint16_t>()},
+      {"UINTEGER", narrow_integer<std::uint32_t>()},
       {"UBIGINT", {.type = {decimal, 20, 0}}},
       {"HUGEINT", {.type = {decimal, 38, 0}}},
       {"UHUGEINT", {.type = {decimal, 38, 0}}},

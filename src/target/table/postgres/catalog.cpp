@@ -4,21 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <vector>
 
 #include "base/text.h"
+#include "target/table/narrow_integer.h"
 #include "target/table/sql.h"
 
 namespace landfall::postgres {
 namespace {
-
-template <class Integer>
-CatalogColumn integer() {
-  return {.type = {TypeKind::bigint},
-          .limits = {.least = std::numeric_limits<Integer>::min(), .most = std::numeric_limits<Integer>::max()}};
-}
 
 CatalogColumn numeric(std::int64_t modifier) {
   if (modifier < 0) return {.type = {TypeKind::decimal, 18, 0}, .any_decimal = true};
@@ -37,8 +31,8 @@ CatalogColumn column_of_type(std::string_view base, std::int64_t modifier) {
   using enum TypeKind;
   const ValueLimits seconds = {.second_digits = modifier < 0 ? 6 : static_cast<int>(modifier)};
   if (base == "bool") return {.type = {boolean}};
-  if (base == "int2") return integer<std::int16_t>();
-  if (base == "int4") return integer<std::int32_t>();
+  if (base == "int2") return narrow_integer<std::int16_t>();
+  if (base == "int4") return narrow_integer<std::int32_t>();
   if (base == "int8") return {.type = {bigint}};
   if (base == "numeric") return numeric(modifier);
   if (base == "float4" || base == "float8") return {.type = {real}, .limits = {.single_precision = base == "float4"}};
