@@ -45,6 +45,7 @@ const Shape amendments_shape = {
 
 std::vector<CatalogColumn> columns_of(const Session& session, const Shape& shape) {
   std::vector<CatalogColumn> columns;
+  columns.reserve(shape.size());
   for (const auto& [name, kind] : shape) columns.push_back(session.column_for(name, {kind}));
   return columns;
 }

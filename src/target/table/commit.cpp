@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -98,6 +99,7 @@ class Attempt {
 
   void read_ledger() {
     std::vector<std::string> places;
+    places.reserve(shipment_.parcels.size());
     for (const Parcel* parcel : shipment_.parcels) places.push_back(parcel->entry.place);
     std::string condition = is_among(session_, "place", places);
     if (shipment_.replaces_all) {

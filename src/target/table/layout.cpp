@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -88,6 +89,7 @@ std::vector<LayoutColumn> fitted_columns(const Session& session, const Books& bo
   }
   const std::span added = std::span(fitted).subspan(columns.size());
   std::vector<std::string> sources;
+  sources.reserve(added.size());
   for (const TargetColumn& column : added) sources.push_back(column.source_name);
   std::vector<std::string> taken = session.dialect().system_columns;
   for (const CatalogColumn& column : lineage_columns(session)) taken.push_back(column.name);
@@ -155,6 +157,7 @@ void create_table(Session& session, const Task& task, const TableName& name, con
 
 std::vector<CatalogColumn> Layout::all() const {
   std::vector<CatalogColumn> all;
+  all.reserve(columns.size());
   for (const LayoutColumn& column : columns) all.push_back(column.column);
   all.append_range(lineage);
   return all;
@@ -194,6 +197,7 @@ Layout lay_out(const Session& session, const Task& task, const Books& books, Sha
   while (true) {
     std::vector existing = existing_columns(books);
     std::vector<TargetColumn> targets;
+    targets.reserve(existing.size());
     for (const LayoutColumn& column : existing) targets.push_back(column.target);
     Layout layout{fitted_columns(session, books, std::move(existing), shaper.fit(targets, may_add)), lineage};
     leave_to_defaults(layout.columns, shaper, files);

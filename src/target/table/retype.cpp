@@ -130,6 +130,7 @@ void change_types(Session& session, const Task& task, const TableName& name, std
                   const std::string& leaving) {
   if (changes.empty()) return;
   std::vector<std::string> columns;
+  columns.reserve(changes.size());
   for (const TypeChange& change : changes) columns.push_back(change.from.name);
   as_part_of(task, name, changes.front(), [&] {
     session.retype(name, columns, [&] {

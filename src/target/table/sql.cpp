@@ -29,12 +29,14 @@ std::string quote_name(std::string_view name) { return fmt::format("\"{}\"", fmt
 
 std::string name_list(std::span<const CatalogColumn> columns, std::string_view prefix) {
   std::vector<std::string> names;
+  names.reserve(columns.size());
   for (const CatalogColumn& column : columns) names.push_back(std::string(prefix) + quote_name(column.name));
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::string column_definitions(std::span<const CatalogColumn> columns) {
   std::vector<std::string> definitions;
+  definitions.reserve(columns.size());
   for (const CatalogColumn& column : columns) definitions.push_back(quote_name(column.name) + " " + column.sql_type);
   return fmt::format("{}", fmt::join(definitions, ", "));
 }
@@ -95,6 +97,7 @@ std::string is_among(const Session& session, std::string_view column, std::span<
   // One literal is far quicker to plan than thousands. No stored text has a comma after the mark.
   const std::string separator = std::string(stored_mark) + ",";
   std::vector<std::string> stored;
+  stored.reserve(texts.size());
   for (const std::string& text : texts) stored.push_back(to_stored(text));
   const std::string all = session.literal(fmt::format("{}", fmt::join(stored, separator)));
   if (texts.size() == 1) return fmt::format("{} = {}", column, all);

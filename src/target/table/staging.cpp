@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/text.h"
@@ -49,6 +50,7 @@ bool Staging::fill(const Feed& feed) {
     if (column.column.needs_cast) sent[index] = session_.column_for(column.column.name, {TypeKind::text});
     if (!column.defaulted.empty() && !column.column.default_sql.empty() && !layout_.lineage.empty()) {
       std::vector<std::int64_t> ids;
+      ids.reserve(column.defaulted.size());
       for (const std::size_t file : column.defaulted) ids.push_back(feed.load_ids[file]);
       value = fmt::format("CASE WHEN {} THEN CAST({} AS {}) ELSE {} END", is_among("_load_id", ids),
                           column.column.default_sql, column.column.sql_type, value);

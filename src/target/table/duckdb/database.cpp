@@ -77,6 +77,7 @@ struct ResultVector {
 void visit_rows(RawResult& result, const std::function<void(Record)>& visit) {
   if (api().result_return_type(result) != result_has_rows) return;
   std::vector<ResultVector> vectors;
+  vectors.reserve(api().column_count(&result));
   for (Index column = 0; column < api().column_count(&result); ++column) {
     vectors.push_back({api().column_type(&result, column)});
   }
