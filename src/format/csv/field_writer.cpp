@@ -35,7 +35,7 @@ Error clash(std::string cause, std::string remedy) {
   return {Fault::usage, "write.options_clash", std::move(cause), std::move(remedy)};
 }
 
-const WriteOptions& checked(const WriteOptions& options) {
+WriteOptions checked(const WriteOptions& options) {
   const std::string& delimiter = options.delimiter;
   const std::string& row_end = options.row_delimiter;
   // Rows that end in "|\n" are common, and safe since no bare value starts with a line end.

@@ -19,8 +19,7 @@ class FieldWriter {
 
   /// Whether a value can be written bare without a closer look. Buffer::padding bytes may be read past it.
   bool is_ordinary(std::string_view value) const {
-    const char* end = value.data() + value.size();
-    return !value.empty() && specials_.find(value.data(), end) == end && value != null_word();
+    return !value.empty() && specials_.find(value.begin(), value.end()) == value.end() && value != null_word();
   }
   std::string_view null_word() const { return options_.null_value ? *options_.null_value : std::string_view(); }
   std::size_t most_bytes(std::string_view value) const { return (options_.escape_controls ? 4 : 2) * value.size() + 2; }

@@ -76,7 +76,8 @@ HWY_INLINE const char* RowParser::read_bare(const char* at, RawField& field, Bou
     boundary = boundary_at(at);
     if (boundary.size > 0 || boundary.ends_row) break;
     field.plain = false;
-    if (*at++ == dialect_.escape && at < end_) {
+    const char byte = *at++;
+    if (byte == dialect_.escape && at < end_) {
       field.escaped = true;
       at += std::string_view(at, end_).starts_with("\r\n") ? 2 : 1;
     }

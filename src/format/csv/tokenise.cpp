@@ -181,10 +181,10 @@ Batch tokenise(std::shared_ptr<Chunk> chunk, std::shared_ptr<const Layout> layou
     left_out = ExactCutter(*chunk, *layout).cut(batch);
   }
   const auto* cells = reinterpret_cast<const Cell*>(chunk->cells.data());
+  const char* const block = chunk->text.data();
   batch.columns.reserve(layout->names->size());
   for (std::size_t column = 0; column < layout->names->size(); ++column) {
-    batch.columns.emplace_back(
-        TextColumn{chunk->text.data(), batch.rows == 0 ? cells : cells + column, layout->fields, chunk});
+    batch.columns.emplace_back(TextColumn{block, batch.rows == 0 ? cells : cells + column, layout->fields, chunk});
   }
   batch.origin = std::make_shared<ChunkOrigin>(std::move(chunk), std::move(layout), std::move(left_out));
   return batch;
