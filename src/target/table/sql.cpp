@@ -44,7 +44,8 @@ std::string column_definitions(std::span<const CatalogColumn> columns) {
 std::string fitted_name(std::string_view name, std::string_view suffix, std::size_t most_bytes) {
   if (name.size() + suffix.size() <= most_bytes) return fmt::format("{}{}", name, suffix);
   const std::string ending = fmt::format("_{:.8}{}", fingerprint(name), suffix);
-  return std::string(name.substr(0, simdutf::trim_partial_utf8(name.data(), most_bytes - ending.size()))) + ending;
+  const std::string_view start = name.substr(0, most_bytes - ending.size());
+  return std::string(start.substr(0, simdutf::trim_partial_utf8(start.data(), start.size()))) + ending;
 }
 
 std::string to_stored(std::string_view bytes) {
