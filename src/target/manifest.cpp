@@ -198,6 +198,7 @@ void Manifest::retire_intent(const std::string& id) { retired_.insert(id); }
 void Manifest::remove_intents(const std::set<std::string>& ids) {
   if (ids.empty()) return;
   std::vector<std::string> paths;
+  paths.reserve(ids.size());
   for (const std::string& id : ids) paths.push_back(intent_path(id));
   const std::string temporaries = fmt::format(".{}.intent-", base_name(path()));
   for (const FileInfo& file : files_starting(*store_, {std::string(parent_path(path()))}, temporaries)) {

@@ -176,7 +176,8 @@ void Drafts::land(std::span<Draft* const> drafts) {
       continue;
     }
     together.push_back(draft);
-    if ((bytes += draft->how.size) >= most_bytes_per_call) send();
+    bytes += draft->how.size;
+    if (bytes >= most_bytes_per_call) send();
   }
   send();
   parallel_for(single.size(), parallel_landings,

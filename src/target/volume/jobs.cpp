@@ -48,6 +48,7 @@ class Planner {
     }
 
     std::vector<std::string> names;
+    names.reserve(jobs_.size());
     for (const OutputJob& job : jobs_) names.push_back(job.name);
     auto records = ledger_.find_outputs(names);
     for (std::size_t index = 0; index < jobs_.size(); ++index) {

@@ -91,6 +91,7 @@ void Publisher::complete(Intent& intent, const Abandon& abandon, bool has_litter
 void Publisher::close(Intent& intent, bool has_litter) {
   if (has_litter) {
     std::vector<std::string> paths;
+    paths.reserve(intent.folders.size());
     for (const std::string& folder : intent.folders) paths.push_back(layout_.path(folder));
     const std::vector<FileInfo> litter = files_starting(layout_.store(), paths, temporary_prefix(intent.id));
     paths.clear();
@@ -106,6 +107,7 @@ void Publisher::settle(Intent& intent) {
   if (intent.phase != Intent::Phase::decided) return close(intent, true);
 
   std::vector<std::string> names;
+  names.reserve(intent.changes.size());
   for (const Change& change : intent.changes) names.push_back(change.output.name);
   const auto recorded = ledger_.find_outputs(names);
   std::vector<Change> undecided;

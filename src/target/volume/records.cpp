@@ -4,6 +4,7 @@ namespace landfall {
 
 std::vector<std::string> files_of(const OutputRecord& output) {
   std::vector<std::string> names;
+  names.reserve(output.parts.size());
   for (const Part& part : output.parts) names.push_back(part.name);
   if (!output.rejects.empty()) names.push_back(output.rejects);
   return names;
