@@ -67,3 +67,15 @@ endforeach()
 foreach(tests unit_tests store_conformance)
   target_link_libraries(${tests} PRIVATE gtest_main gtest)
 endforeach()
+
+# A folder's files compile as one unit, which halves a cold build: most of the time goes to the templates that they
+# share. Their private names must therefore differ.
+set_target_properties(engine landfall landfall-arrow landfall-logins PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source ${sources} ${cli_sources} ${arrow_sources} ${login_sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+# Highway includes this file once for each instruction set.
+set_source_files_properties(src/format/csv/vector_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

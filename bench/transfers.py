@@ -1,6 +1,7 @@
 """Copying files from a server to a local folder."""
 
 import hashlib
+import shutil
 import subprocess
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from bench.race import Contender, Race, landfall
 from bench.setting import Setting
+from tests.servers.ftp import vsftpd_server
 from tests.servers.proxy import proxy_to
 from tests.support.workspace import PROGRAM
 
@@ -75,6 +77,17 @@ def from_s3(setting: Setting, large: bool) -> Race:
     return copy_race(source, bucket, server.settings, peers)
 
 
+def from_ftp(setting: Setting, large: bool) -> Race:
+    """Both get four connections."""
+    source, server = source_of(setting, large), setting.servers.enter_context(vsftpd_server())
+    shutil.copytree(source, server.home / "in")
+    place = server.path(server.home / "in")
+    password = subprocess.check_output(["rclone", "obscure", "guest"], text=True).strip()
+    remote = {"type": "ftp", "host": "127.0.0.1", "port": server.port, "user": "anonymous", "pass": password}
+    peers = [rclone(place, remote, *flags) for flags in rclone_settings(large, [1, 4] if large else [4])]
+    return copy_race(source, place, server.settings | {"max_connections": 4}, peers)
+
+
 def nothing_new(setting: Setting) -> Race:
     """A run over a million known files, beside listing them."""
     source, workspace = setting.million_files(), setting.scratch / "million"
@@ -92,5 +105,7 @@ RACES: dict[str, Callable[[Setting], Race]] = {
     "sftp-large": partial(from_sftp, large=True, round_trip_ms=0),
     "s3-small": partial(from_s3, large=False),
     "s3-large": partial(from_s3, large=True),
+    "ftp-small": partial(from_ftp, large=False),
+    "ftp-large": partial(from_ftp, large=True),
     "million-known-files": nothing_new,
 }

@@ -7,12 +7,10 @@
 
 namespace landfall {
 
-using namespace std::chrono;
-
-Instant now() { return system_clock::now(); }
+Instant now() { return std::chrono::system_clock::now(); }
 
 std::string iso_time(Instant time) {
-  const std::time_t whole = floor<seconds>(time).time_since_epoch().count();
+  const std::time_t whole = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
   std::tm parts{};
   gmtime_r(&whole, &parts);
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
@@ -20,6 +18,7 @@ std::string iso_time(Instant time) {
 }
 
 std::string duration_text(Duration duration) {
+  using namespace std::chrono;
   if (duration == Duration::zero()) return "0s";
   constexpr std::pair<Duration, const char*> units[] = {
       {days(1), "d"}, {hours(1), "h"}, {minutes(1), "m"}, {seconds(1), "s"}};

@@ -104,9 +104,7 @@ int sql_command(const Workspace& workspace, const Invocation& call) {
       Json json = Json::raw("[]");
       for (std::size_t index = 0; index < row.size(); ++index) {
         const std::optional<std::string>& value = row[index];
-        const bool bare = value && result.columns[index].bare && !value->empty();
-        const bool finite = bare && !std::string_view("nNiI").contains(value->at(value->starts_with('-') ? 1 : 0));
-        json.add(!value ? Json::null() : finite || *value == "null" ? Json::raw(*value) : Json(*value));
+        json.add(!value ? Json::null() : result.columns[index].bare ? Json::raw(*value) : Json(*value));
       }
       return json;
     };
