@@ -9,7 +9,6 @@ dependencies:
   - pkg-config
   - aws-sdk-cpp=1.11.833
   - azure-identity-cpp=1.13
-  - azure-storage-blobs-cpp=12.18
   - bzip2=1.0
   - cli11=2.7
   - expat=2
@@ -18,6 +17,7 @@ dependencies:
   - gnupg=2
   - gpgme=1.18
   - gtest=1.18
+  - icu=78
   - isa-l=2.32
   - libarchive=3.8
   - libarrow=25.0

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "base/text.h"
@@ -64,6 +65,16 @@ const std::string& scalar_text(const Node& value) {
   const std::string name = value.key.empty() ? "This item" : value.key;
   throw bad_value(value, name + " takes a single value.",
                   "If it is text such as null, or starts with [ or {, put it in quotes.");
+}
+
+const std::chrono::time_zone* zone_named(const Node& value) {
+  if (scalar_text(value) == "UTC") return nullptr;
+  try {
+    return std::chrono::locate_zone(value.text);
+  } catch (const std::runtime_error&) {
+    throw bad_value(value, fmt::format("There is no time zone {}.", excerpt(value.text)),
+                    "Write a name such as Europe/Berlin or Asia/Shanghai.");
+  }
 }
 
 Option& Option::required() {

@@ -75,6 +75,9 @@ Error bad_value(const Node& value, std::string cause, std::string remedy);
 /// The node's text. A list or a map is a usage error.
 const std::string& scalar_text(const Node& value);
 
+/// The zone that the node names; null for UTC, which needs no zone data.
+const std::chrono::time_zone* zone_named(const Node& value);
+
 /// The node's whole number. One outside the range is a usage error.
 unsigned number_in(const Node& value, unsigned least, unsigned most);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <stdexcept>
 
 #include "base/text.h"
 
@@ -110,16 +109,6 @@ TargetOptions::Marker read_marker(const Node& item) {
   if (item.text == "ctl") return {"${name}.ctl", "${name}|${bytes}|${rows}|${md5}\n"};
   throw bad_value(item, fmt::format("{} is not a marker.", excerpt(item.text)),
                   "Write ok, ctl or {name: TEMPLATE, content: TEMPLATE}.");
-}
-
-const std::chrono::time_zone* read_zone(const Node& value) {
-  if (scalar_text(value) == "UTC") return nullptr;
-  try {
-    return std::chrono::locate_zone(value.text);
-  } catch (const std::runtime_error&) {
-    throw bad_value(value, fmt::format("There is no time zone {}.", excerpt(value.text)),
-                    "Write a name such as Europe/Berlin or Asia/Shanghai.");
-  }
 }
 
 void declare_source(Options& options, SourceOptions& source) {
@@ -270,7 +259,7 @@ void declare_task(Options& options, Task& task) {
   options.add("params", task.params, "Default values of the task's own parameters, which --param overrides.");
   options
       .custom("timezone", "text", "The zone of time parameters, such as Europe/Berlin.",
-              [&](const Node& value) { task.zone = read_zone(value); })
+              [&](const Node& value) { task.zone = zone_named(value); })
       .default_text = "UTC";
   options.add("max_runtime", task.max_runtime, "When an incremental run stops taking files.").flag("max-runtime");
   options.bytes("rate_limit", task.rate_limit, "The most to read from the source, such as 20MB/s.").flag("rate-limit");

@@ -33,8 +33,8 @@ const PlannedFile& file_to_preview(Plan& plan) {
     const auto full = std::ranges::find_if(files, [](const PlannedFile* file) { return file->file->size > 0; });
     if (full != files.end()) return **full;
   }
-  throw Error(Fault::missing, "source.no_files", "There is no file with data to preview.",
-              "`landfall plan` says why each is left out.");
+  throw Error(Fault::missing, "source.no_files", "There is nothing to preview: no data file matches, or all are empty.",
+              "`landfall plan` lists the files with their sizes.");
 }
 
 }  // namespace

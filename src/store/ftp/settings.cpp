@@ -11,14 +11,7 @@ void Settings::declare(Options& options) {
   Account::declare(options, "Default: 21, or 990 for implicit TLS.", "The account's name. Default: anonymous.");
   options.add("epsv", epsv, "Try EPSV before PASV. Turn it off if transfers hang behind an old firewall.");
   options.custom("timezone", "text", "The zone of the server's file times, if it is not UTC.",
-                 [this](const Node& value) {
-                   try {
-                     zone = std::chrono::locate_zone(scalar_text(value));
-                   } catch (const std::runtime_error&) {
-                     throw bad_value(value, fmt::format("{} is not a time zone.", excerpt(value.text)),
-                                     "Write one like Europe/Berlin.");
-                   }
-                 });
+                 [this](const Node& value) { zone = zone_named(value); });
 }
 
 void TlsSettings::declare(Options& options) {

@@ -7,7 +7,7 @@
 namespace landfall::sftp {
 namespace {
 
-constexpr std::size_t piece_bytes = 261'120;
+constexpr std::size_t write_bytes = 261'120;
 constexpr std::size_t most_waiting = 8;
 constexpr std::size_t most_unconfirmed = 32;
 
@@ -36,11 +36,11 @@ class Upload final : public Output {
 
   void write(std::string_view bytes) override {
     while (!bytes.empty()) {
-      const std::string_view part = bytes.substr(0, piece_bytes - piece_.size());
-      piece_.reserve(piece_bytes);
+      const std::string_view part = bytes.substr(0, write_bytes - piece_.size());
+      piece_.reserve(write_bytes);
       piece_.append(part);
       bytes.remove_prefix(part.size());
-      if (piece_.size() == piece_bytes) hand_over(false);
+      if (piece_.size() == write_bytes) hand_over(false);
     }
   }
 
