@@ -5,7 +5,8 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# GCC sees uninitialised bytes in every moved std::expected.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-maybe-uninitialized)
 add_link_options(-fuse-ld=mold -shared-libgcc -fno-link-libatomic -Wl,--as-needed)
 
 # All libraries come from the one environment that ./dev installs, so their names are enough.
@@ -62,7 +63,9 @@ add_executable(store_conformance EXCLUDE_FROM_ALL ${conformance_sources})
 
 foreach(program landfall unit_tests store_conformance)
   target_link_libraries(${program} PRIVATE engine)
-  target_precompile_headers(${program} REUSE_FROM engine)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${program} REUSE_FROM engine)
+  endif()
 endforeach()
 foreach(tests unit_tests store_conformance)
   target_link_libraries(${tests} PRIVATE gtest_main gtest)

@@ -34,6 +34,7 @@ dependencies:
   - lz4-c=1.10
   - nlohmann_json=3.12
   - openssl=3
+  - orc=2.3
   - re2=2025.11.05
   - simdjson=4.6
   - simdutf=8.2

@@ -64,7 +64,7 @@ struct ReadOptions {
   std::optional<bool> header;  ///< Unset: true, unless `names` is given.
   std::vector<std::string> names;
   std::optional<unsigned> skip_rows;  ///< Unset: a title above the header is found and skipped.
-  unsigned skip_footer = 0;
+  std::optional<unsigned> skip_footer;  ///< Unset: a last row of totals is an error.
   std::vector<std::string> null_values;
   std::string decimal_mark;  ///< "." or ","
   std::string date_format;   ///< In the letters of time parameters, such as "dd/MM/yyyy".

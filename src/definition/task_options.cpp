@@ -166,7 +166,7 @@ void declare_read(Options& options, ReadOptions& read) {
   options.add("read.names", read.names, "The columns' names, in order.");
   options.custom("read.skip_rows", "number", "Lines to skip above the header. Default: a title is found and skipped.",
                  [&](const Node& value) { read.skip_rows = number_in(value, 0, 1'000'000); });
-  options.number("read.skip_footer", read.skip_footer, 0, 10'000, "Rows to skip at the end.");
+  options.custom("read.skip_footer", "number", "Lines to skip at the end, not counting blank ones. Unset, a last row of totals is an error.", [&](const Node& value) { read.skip_footer = number_in(value, 0, 10'000); });
   options.custom("read.null_values", "one or a list", "Words that mean NULL, such as NA.", [&](const Node& value) {
     // YAML reads a bare NULL as nothing, which here can only mean the word.
     for (const Node* item : items_of(value)) {

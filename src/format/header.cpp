@@ -209,8 +209,7 @@ Error unclear_footer(const SampleRow& last) {
   return {Fault::bad_file,
           "footer.looks_like_totals",
           fmt::format("The last row, {}, looks like totals rather than data.", shown(last)),
-          "Set read.skip_footer to 1 to leave it out. If it is data, set read.skip_rows (to 0 if there is no title), "
-          "which ends the search for titles and totals.",
+          "Set read.skip_footer to 1 to leave it out, or to 0 if it is data.",
           {.line = last.line}};
 }
 

@@ -36,7 +36,7 @@ Header find_header(std::span<const SampleRow> sample, const ReadOptions& options
 
 /// Whether a table's last row sums up the others, as in "Total,,1251.75". `previous` is the row before it.
 bool looks_like_totals(const SampleRow& last, const SampleRow& previous);
-/// For such a row, when neither `skip_footer` nor `skip_rows` is set: loading it would double every sum.
+/// For such a row, when `skip_footer` is not set: loading it would double every sum.
 Error unclear_footer(const SampleRow& last);
 
 /// A shortcut for readers: if this holds for every cell of the first row, no row is wider, and the second does not

@@ -5,19 +5,6 @@
 namespace landfall {
 namespace {
 
-std::size_t value_bytes(TypeKind kind) {
-  switch (kind) {
-    case TypeKind::boolean:
-      return 1;
-    case TypeKind::date:
-      return 4;
-    case TypeKind::decimal:
-      return 16;
-    default:
-      return 8;
-  }
-}
-
 TextColumn rows_from(TextColumn column, std::size_t first) {
   column.cells += first * column.stride;
   return column;

@@ -62,6 +62,20 @@ struct TypedColumn {
   }
 };
 
+/// How wide a value of a TypedColumn is.
+constexpr std::size_t value_bytes(TypeKind kind) {
+  switch (kind) {
+    case TypeKind::boolean:
+      return 1;
+    case TypeKind::date:
+      return 4;
+    case TypeKind::decimal:
+      return 16;
+    default:
+      return 8;
+  }
+}
+
 using Column = std::variant<TextColumn, TypedColumn>;
 
 /// Collects copies of values into a TextColumn.

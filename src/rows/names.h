@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -7,6 +8,9 @@
 #include <vector>
 
 namespace landfall {
+
+/// The columns that a table has beside those of its files.
+inline const std::array<std::string, 4> lineage_names = {"_file", "_row", "_loaded_at", "_load_id"};
 
 /// A name without letter case and outer spaces, and with accents composed, for comparing.
 std::string fold_name(std::string_view name);

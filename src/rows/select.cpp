@@ -15,11 +15,7 @@ TextColumn only_rows(const TextColumn& column, const std::vector<std::size_t>& r
 }
 
 TypedColumn only_rows(const TypedColumn& column, const std::vector<std::size_t>& rows) {
-  const TypeKind kind = column.type.kind;
-  const std::size_t width = kind == TypeKind::boolean   ? 1
-                            : kind == TypeKind::date    ? 4
-                            : kind == TypeKind::decimal ? 16
-                                                        : 8;
+  const std::size_t width = value_bytes(column.type.kind);
   const auto storage = std::make_shared<__int128[]>((rows.size() * (width + 1)) / sizeof(__int128) + 1);
   auto* values = reinterpret_cast<std::uint8_t*>(storage.get());
   std::uint8_t* validity = values + rows.size() * width;

@@ -167,18 +167,37 @@ class Shipper {
       });
       crash_point("committed");
     } catch (Error& error) {
-      if (error.fault != Fault::refused || (job_.is_full() && parcels.size() != 1)) throw;
-      if (parcels.size() > 1) {
+      if (error.fault != Fault::refused || parcels.empty()) throw;
+      if (parcels.size() > 1 && !job_.is_full()) {
         stage_and_commit(parcels.first(parcels.size() / 2));
         return stage_and_commit(parcels.subspan(parcels.size() / 2));
       }
+      Parcel* culprit = parcels.size() == 1 ? parcels.front() : first_refused(parcels, error);
+      if (culprit == nullptr) throw;
       error.fault = Fault::bad_file;
-      parcels.front()->fail(std::move(error));
+      culprit->fail(std::move(error));
     }
     const bool landed = !job_.is_full() || std::ranges::none_of(parcels, [](Parcel* p) { return p->failure.has_value(); });
     for (const Parcel* parcel : parcels) {
       if (landed || parcel->failure) count(*parcel);
     }
+  }
+
+  /// A full run cannot commit by halves, so it tries ever shorter starts of the shipment. Leaves the refusal that
+  /// goes with the file in `refusal`.
+  Parcel* first_refused(std::span<Parcel* const> parcels, Error& refusal) {
+    const auto is_taken = [&](std::size_t last) {
+      try {
+        target_.stage({parcels.first(last + 1), true, true})->commit();
+        return true;
+      } catch (const Error& error) {
+        if (error.fault != Fault::refused) throw;
+        refusal = error;
+        return false;
+      }
+    };
+    const std::size_t first = *std::ranges::partition_point(std::views::iota(std::size_t{0}, parcels.size()), is_taken);
+    return first < parcels.size() ? parcels[first] : nullptr;
   }
 
   void count(const Parcel& parcel) {

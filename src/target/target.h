@@ -33,6 +33,8 @@ struct Shipment {
   std::span<Parcel* const> parcels;
   /// `mode: full`. They are all that the task should hold, and if any fails, nothing is committed.
   bool replaces_all = false;
+  /// After Fault::refused: the commit only finds out whether these are refused too, and changes nothing.
+  bool is_trial = false;
 };
 
 /// A shipment that has been read and checked. Destroying it uncommitted leaves no trace.

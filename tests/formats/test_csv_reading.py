@@ -139,7 +139,7 @@ UNCLEAR = {
     "title over one column": ("Report\n\nid\n1\n2\n", 1, "read.skip_rows", {"skip_rows": 2}, 2),
     "two tables": ("bay,bins\n1,4\n2,6\n\n" + BODY, 1, "read.skip_rows", {"skip_rows": 4}, 2),
     "units": ("id,mass\n,kg\n1,5\n2,6\n", 2, "read.skip_rows", {"skip_rows": 2, "names": ["id", "mass"]}, 2),
-    "totals": (BODY + "Total,,75\n\n", 4, "read.skip_footer", {"skip_rows": 0}, 3),
+    "totals": (BODY + "Total,,75\n\n", 4, "read.skip_footer", {"skip_footer": 0}, 3),
 }
 
 

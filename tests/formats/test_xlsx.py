@@ -155,7 +155,7 @@ def test_skipped_rows_and_names(workspace):
 def test_a_last_row_of_totals_needs_the_setting(workspace):
     workbook = saved([["site", "kg"], ["east", 1], ["west", 2], [], ["Total", 3]])
     assert "read.skip_footer" in refusal(workspace, "a.xlsx", workbook)["remedy"]
-    assert len(read(workspace, "a.xlsx", workbook, skip_rows=0).rows) == 3
+    assert len(read(workspace, "a.xlsx", workbook, skip_footer=0).rows) == 3
 
 
 def test_a_late_value_outside_the_table_is_not_lost(workspace):

@@ -86,7 +86,7 @@ class CsvReader final : public Reader {
     line_ += rows.lines;
     finished_ = at_end_;
     watch_for_blank_rows(rows);
-    if (options_.skip_footer == 0 && !options_.skip_rows) last_rows_.remember(*chunk_, layout_->dialect, rows.lines);
+    if (!options_.skip_footer) last_rows_.remember(*chunk_, layout_->dialect, rows.lines);
     return [chunk = std::move(chunk_), layout = layout_] mutable { return tokenise(std::move(chunk), layout); };
   }
 
@@ -121,7 +121,7 @@ class CsvReader final : public Reader {
   /// The unread text but for the footer, or for what may yet turn out to be the footer.
   std::string_view body(const Dialect& dialect) const {
     std::string_view text = unread();
-    for (unsigned line = 0; line < options_.skip_footer && !text.empty(); ++line) {
+    for (unsigned line = 0; line < options_.skip_footer.value_or(0) && !text.empty(); ++line) {
       text = text.substr(0, dialect.last_filled_line(text).data() - text.data());
     }
     return text;

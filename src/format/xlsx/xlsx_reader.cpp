@@ -132,7 +132,7 @@ class XlsxReader final : public Reader {
     for (; cells.rows() < batch_cells && cells.bytes() < batch_bytes; rows_.pop_front()) {
       if (batch.bad_rows.size() == batch_bad_rows || !has_rows(1)) break;
       const Row& row = rows_.front();
-      const bool extent_is_stated = options_.skip_footer > 0 || options_.skip_rows;
+      const bool extent_is_stated = options_.skip_footer.has_value();
       if (!extent_is_stated && has_rows(2) && !has_rows(3)) check_not_totals(rows_[1], row);
       if (std::optional<Error> error = check(row)) {
         const std::vector<std::string> raw = cells_of(row, row.values.back().column + 1);
@@ -155,7 +155,7 @@ class XlsxReader final : public Reader {
  private:
   /// Reads on until `count` rows are waiting that are not the footer.
   bool has_rows(std::size_t count) {
-    while (rows_.size() < count + options_.skip_footer) {
+    while (rows_.size() < count + options_.skip_footer.value_or(0)) {
       std::optional<Row> row = parser_->next();
       if (!row) return false;
       if (row->number > options_.skip_rows.value_or(0)) rows_.push_back(*std::move(row));
@@ -166,7 +166,7 @@ class XlsxReader final : public Reader {
   void read_header() {
     has_rows(header_sample_rows);
     const auto sampled =
-        rows_ | std::views::take(rows_.size() - std::min<std::size_t>(options_.skip_footer, rows_.size()));
+        rows_ | std::views::take(rows_.size() - std::min<std::size_t>(options_.skip_footer.value_or(0), rows_.size()));
     std::size_t width = options_.names.size();
     for (const Row& row : sampled) width = std::max(width, row.values.back().column + 1);
     std::vector<SampleRow> sample;

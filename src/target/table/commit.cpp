@@ -140,7 +140,7 @@ class Attempt {
   /// Decides what becomes of earlier loads, and says whether that failed no file.
   bool plan_departures() {
     if (shipment_.replaces_all) {
-      if (rows_ == 0 && !task_.source.allow_empty) {
+      if (rows_ == 0 && !task_.source.allow_empty && !shipment_.is_trial) {
         throw Error(Fault::fatal, "table.nothing_to_swap",
                     fmt::format("The source holds no rows, so a full load would leave none in {}.{}. Nothing was "
                                 "changed.",
@@ -296,9 +296,9 @@ void commit_shipment(Session& session, const TargetContext& context, const Table
     session.begin(name);
     crash_point("table.locked");
     const Attempt::Outcome outcome = Attempt(session, context, name, shipment).run(shaper, files);
-    if (outcome == Attempt::Outcome::ready) break;
+    if (outcome == Attempt::Outcome::ready && !shipment.is_trial) break;
     session.execute("ROLLBACK");
-    if (outcome == Attempt::Outcome::nothing_to_do || shipment.replaces_all) return;
+    if (outcome != Attempt::Outcome::file_failed || shipment.replaces_all) return;
   }
   session.execute("COMMIT");
   crash_point("table.committed");

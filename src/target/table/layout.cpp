@@ -164,9 +164,9 @@ std::vector<CatalogColumn> Layout::all() const {
 }
 
 std::vector<CatalogColumn> lineage_columns(const Session& session) {
-  return {session.column_for("_file", {TypeKind::text}), session.column_for("_row", {TypeKind::bigint}),
-          session.column_for("_loaded_at", {TypeKind::timestamptz}),
-          session.column_for("_load_id", {TypeKind::bigint})};
+  const auto& [file, row, loaded_at, load_id] = lineage_names;
+  return {session.column_for(file, {TypeKind::text}), session.column_for(row, {TypeKind::bigint}),
+          session.column_for(loaded_at, {TypeKind::timestamptz}), session.column_for(load_id, {TypeKind::bigint})};
 }
 
 bool keeps_lineage(const Session& session, const Task& task, const std::optional<CatalogTable>& table) {
