@@ -29,7 +29,9 @@ ROWS_CHECKSUM = f"count(*), sum(hash({', '.join(f'{name}::{kind}' for name, kind
 def rows_in(path: Path) -> object:
     """A checksum of the orders in a file, however it spells them."""
     readers = {".jsonl": "read_json", ".csv": "read_csv"}
-    source = f"{readers[path.suffix]}({sql_text(path)}, columns={COLUMNS})" if path.suffix in readers else sql_text(path)
+    source = (
+        f"{readers[path.suffix]}({sql_text(path)}, columns={COLUMNS})" if path.suffix in readers else sql_text(path)
+    )
     return duckdb.execute(f"select {ROWS_CHECKSUM} from {source}").fetchall()
 
 
@@ -40,7 +42,9 @@ def polars(source: Path, output: str, delimiter: str) -> Contender:
     typing = {".csv": "infer_schema=False", ".jsonl": "", ".parquet": "try_parse_dates=True"}[Path(output).suffix]
     sinks = {".csv": f"sink_csv('{output}', separator='{delimiter}')", ".jsonl": f"sink_ndjson('{output}')"}
     scan = scans.get(source.suffix, f"scan_csv({path}, {typing})")
-    return python_peer("Polars", "polars", f"polars.{scan}.{sinks.get(Path(output).suffix, f'sink_parquet({output!r})')}")
+    return python_peer(
+        "Polars", "polars", f"polars.{scan}.{sinks.get(Path(output).suffix, f'sink_parquet({output!r})')}"
+    )
 
 
 def duckdb_copy(source: Path, output: str, delimiter: str) -> Contender:

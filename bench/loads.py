@@ -22,9 +22,14 @@ def rows_in_duckdb(folder: Path) -> object:
 def into_duckdb(setting: Setting) -> Race:
     source = setting.orders()
     lineage = f"{sql_text(source)} as _file, order_id as _row, now() as _loaded_at, 1::bigint as _load_id"
-    load = f"create table orders as select *, {lineage} from read_csv({sql_text(source)}, columns={COLUMNS}, header=true)"
+    load = (
+        f"create table orders as select *, {lineage} from read_csv({sql_text(source)}, columns={COLUMNS}, header=true)"
+    )
     peers = [
-        Contender(f"DuckDB, order {name}", ["duckdb", "warehouse.duckdb", "-c", f"set preserve_insertion_order={kept}; {load}"])
+        Contender(
+            f"DuckDB, order {name}",
+            ["duckdb", "warehouse.duckdb", "-c", f"set preserve_insertion_order={kept}; {load}"],
+        )
         for name, kept in (("kept", "true"), ("not kept", "false"))
     ]
     return Race([landfall("load", source, "orders"), *peers], rows_in_duckdb, rows_in(source), on_disk=True)
@@ -78,7 +83,9 @@ def into_large_table(setting: Setting, keyed: bool) -> Race:
         folder.mkdir()
         numbers = f"select i as id, i % 1000 as qty, 'SKU-' || i % 99991 as sku from range({rows}) numbers(i)"
         duckdb.execute(f"copy ({numbers}) to {sql_text(folder / 'all.parquet')}")
-        subprocess.run([PROGRAM, "load", "all.parquet", "stock", "--settle", "0"], cwd=folder, check=True, capture_output=True)
+        subprocess.run(
+            [PROGRAM, "load", "all.parquet", "stock", "--settle", "0"], cwd=folder, check=True, capture_output=True
+        )
 
     def start_full(folder: Path) -> None:
         shutil.copy(full / "warehouse.duckdb", folder)

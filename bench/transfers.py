@@ -68,7 +68,11 @@ def from_s3(setting: Setting, large: bool) -> Race:
     env = {"AWS_ACCESS_KEY_ID": server.access_key, "AWS_SECRET_ACCESS_KEY": server.secret_key}
     env |= {"AWS_REGION": "us-east-1", "S3_ENDPOINT_URL": server.endpoint}
     peers = [
-        Contender(f"s5cmd --numworkers {n}", ["s5cmd", "--log=error", f"--numworkers={n}", "cp", f"s3:/{bucket}/*", "out/"], env)
+        Contender(
+            f"s5cmd --numworkers {n}",
+            ["s5cmd", "--log=error", f"--numworkers={n}", "cp", f"s3:/{bucket}/*", "out/"],
+            env,
+        )
         for n in (16, 256)
     ]
     remote: dict[str, object] = {"type": "s3", "provider": "Minio", "endpoint": server.endpoint, "no_head_object": True}

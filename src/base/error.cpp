@@ -12,7 +12,11 @@
 namespace landfall {
 
 Error::Error(Fault fault, std::string code, std::string cause, std::string remedy, Location where)
-    : fault(fault), code(std::move(code)), cause(std::move(cause)), remedy(std::move(remedy)), where(std::move(where)) {}
+    : fault(fault),
+      code(std::move(code)),
+      cause(std::move(cause)),
+      remedy(std::move(remedy)),
+      where(std::move(where)) {}
 
 std::string Error::render() const {
   std::string place = printable(where.file);

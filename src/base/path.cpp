@@ -24,8 +24,8 @@ std::string_view parent_path(std::string_view path) {
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string_view file_stem(std::string_view path) {
-  constexpr std::array<std::string_view, 12> wrappers = {"sz", "gz",  "gzip",   "bz2", "zst", "zstd", "xz",
-                                                         "lz4", "snappy", "pgp", "gpg", "asc"};
+  constexpr std::array<std::string_view, 12> wrappers = {"sz", "gz",  "gzip",   "bz2", "zst", "zstd",
+                                                         "xz", "lz4", "snappy", "pgp", "gpg", "asc"};
   std::string_view stem = base_name(path);
   for (std::size_t dot = 0; (dot = stem.rfind('.')) != std::string_view::npos && dot > 0;) {
     const std::string ending = ascii_lower(stem.substr(dot + 1));

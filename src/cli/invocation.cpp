@@ -90,7 +90,8 @@ class Parser {
     CLI::App& command = *parent.add_subcommand(name, summary);
     const std::string whole = &parent == &app_ ? name : parent.get_name() + " " + name;
     command.callback([this, whole] { call_.command = whole; });
-    command.usage(fmt::format("Usage: landfall {} {} [OPTIONS]", whole, arguments.names != nullptr ? arguments.names : ""));
+    command.usage(
+        fmt::format("Usage: landfall {} {} [OPTIONS]", whole, arguments.names != nullptr ? arguments.names : ""));
     command.footer(fmt::format("Examples:\n{}", examples));
     if (arguments.names != nullptr) {
       // One by one, so that brackets and commas in a glob or in SQL stay text.
@@ -104,9 +105,10 @@ class Parser {
         call_.command = whole;
         const int count = static_cast<int>(call_.arguments.size());
         if (count >= arguments.least && (arguments.most < 0 || count <= arguments.most)) return;
-        throw Error(Fault::usage, "call.wrong",
-                    fmt::format("landfall {} takes {}, and was given {}.", whole, arguments.names, counted(count, "argument")),
-                    fmt::format("Put globs and SQL in quotes. See `landfall {} --help`.", whole));
+        throw Error(
+            Fault::usage, "call.wrong",
+            fmt::format("landfall {} takes {}, and was given {}.", whole, arguments.names, counted(count, "argument")),
+            fmt::format("Put globs and SQL in quotes. See `landfall {} --help`.", whole));
       });
     }
     add_common(command);
@@ -137,7 +139,8 @@ class Parser {
       const bool for_files = key == "target.write_mode" || key == "target.markers";
       if (key.starts_with("target.") && for_files == (kind == TaskKind::load)) continue;
       if (key.starts_with("read.") && kind == TaskKind::copy) continue;
-      add_repeatable(command, "--" + option.flag_name, values, fmt::format("{}: {} ({})", key, option.help, option.type), "VALUE");
+      add_repeatable(command, "--" + option.flag_name, values,
+                     fmt::format("{}: {} ({})", key, option.help, option.type), "VALUE");
     }
   }
 

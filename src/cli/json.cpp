@@ -51,7 +51,8 @@ Json error_json(const Error& error) {
 }
 
 Json notice_json(const Notice& notice) {
-  return {{"code", notice.code}, {"message", notice.message}, {"file", text_or_null(notice.file)}, {"files", notice.files}};
+  return {
+      {"code", notice.code}, {"message", notice.message}, {"file", text_or_null(notice.file)}, {"files", notice.files}};
 }
 
 Json report_json(const Report& report) {

@@ -20,8 +20,9 @@ std::string markdown(std::string_view text) {
 void print_section(std::string_view title, const std::vector<Option>& options) {
   fmt::println("\n## {}\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|", title);
   for (const Option& option : options) {
-    fmt::println("| `{}`{} | {}{} | {} | {} |", option.key, option.flag_name.empty() ? "" : fmt::format(" (`--{}`)", option.flag_name),
-                 option.type, option.is_secret ? ", secret" : "", option.is_required ? "required" : markdown(option.default_text),
+    fmt::println("| `{}`{} | {}{} | {} | {} |", option.key,
+                 option.flag_name.empty() ? "" : fmt::format(" (`--{}`)", option.flag_name), option.type,
+                 option.is_secret ? ", secret" : "", option.is_required ? "required" : markdown(option.default_text),
                  markdown(option.help));
   }
 }

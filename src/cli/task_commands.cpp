@@ -28,7 +28,8 @@ int with_job(const Workspace& workspace, const Invocation& call, int (*work)(Job
 }
 
 std::string_view action_name(Verdict verdict) {
-  return std::array<std::string_view, 5>{"take", "unchanged", "wait", "skip", "fail"}.at(static_cast<std::size_t>(verdict));
+  return std::array<std::string_view, 5>{"take", "unchanged", "wait", "skip", "fail"}.at(
+      static_cast<std::size_t>(verdict));
 }
 
 Json entry_json(const LedgerEntry& entry) {
@@ -50,7 +51,8 @@ int show_files(Job& job, const Invocation& call) {
   if (call.json) return print_json({{"task", job.task.name}, {"files", Json::array(entries, entry_json)}});
   TextTable table({{"committed"}, {"size", true}, {"rows", true}, {"rejected", true}, {"file"}});
   for (const LedgerEntry& entry : entries) {
-    table.add({iso_time(entry.committed), human_bytes(entry.bytes), std::to_string(entry.rows), std::to_string(entry.rejected),
+    table.add({iso_time(entry.committed), human_bytes(entry.bytes), std::to_string(entry.rows),
+               std::to_string(entry.rejected),
                entry.place + (entry.trust == Trust::forgotten ? "  (to be read again)" : "")});
   }
   table.print();
@@ -81,7 +83,8 @@ int show_plan(Job& job, const Invocation& call) {
                {"action", action},
                {"reason", file.reason}});
   }
-  for (const auto& [asides, action] : {std::pair(&plan.listing.passed, "skip"), std::pair(&plan.listing.absent, "wait")}) {
+  for (const auto& [asides, action] :
+       {std::pair(&plan.listing.passed, "skip"), std::pair(&plan.listing.absent, "wait")}) {
     for (const auto& [place, reason] : *asides) {
       if (!call.json) table.add({action, "", place, reason});
       if (call.json) files.add({{"name", base_name(place)}, {"place", place}, {"action", action}, {"reason", reason}});
@@ -89,7 +92,8 @@ int show_plan(Job& job, const Invocation& call) {
   }
   if (call.json) return print_json({{"task", job.task.name}, {"files", files}});
   table.print();
-  fmt::println("\nA run would take {} into {}.", counted(std::ranges::count(plan.files, Verdict::take, &PlannedFile::verdict), "file"),
+  fmt::println("\nA run would take {} into {}.",
+               counted(std::ranges::count(plan.files, Verdict::take, &PlannedFile::verdict), "file"),
                printable(job.target->describe()));
   return 0;
 }
@@ -99,7 +103,9 @@ int show_preview(Job& job, const Invocation& call) {
   if (call.json) {
     Json settings = Json::raw("{}");
     for (const auto& [key, value] : preview.settings) settings.add(key, value);
-    const auto column = [](const NamedType& named) { return Json{{"name", named.name}, {"type", type_name(named.type)}}; };
+    const auto column = [](const NamedType& named) {
+      return Json{{"name", named.name}, {"type", type_name(named.type)}};
+    };
     const auto cell = [](const std::optional<std::string>& value) { return value ? Json(*value) : Json::null(); };
     return print_json({{"file", preview.place},
                        {"settings", settings},
@@ -130,7 +136,8 @@ int forget_command(const Workspace& workspace, const Invocation& call) { return 
 
 int preview_command(const Workspace& workspace, const Invocation& call) {
   const std::string& name = call.arguments.front();
-  if (workspace.has_task(name) || (is_name(name) && !name.contains('.') && !std::filesystem::exists(workspace.folder() / name))) {
+  if (workspace.has_task(name) ||
+      (is_name(name) && !name.contains('.') && !std::filesystem::exists(workspace.folder() / name))) {
     return with_job(workspace, call, show_preview);
   }
   Invocation load = call;

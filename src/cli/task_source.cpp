@@ -51,8 +51,10 @@ void apply_settings(const Invocation& call, Node& definition) {
   for (const auto& [key, given] : call.flags) {
     std::vector<std::string> values;
     for (const std::string& value : given) {
-      if (key != "target.unique_key" && key != "target.markers") values.assign(1, value);
-      else for (const std::string_view part : split(value, ',')) values.emplace_back(trim(part));
+      if (key != "target.unique_key" && key != "target.markers")
+        values.assign(1, value);
+      else
+        for (const std::string_view part : split(value, ',')) values.emplace_back(trim(part));
     }
     if (!values.empty()) definition.set(key, one_or_list(values));
   }
@@ -81,7 +83,8 @@ void set_target(const std::string& command, const std::string& target, Node& def
   if (command == "convert") {
     const std::size_t start = file_name_start(target);
     if (start == target.size()) {
-      throw wrong_call("The target names a folder, not a file.", "End it with a name, such as all.csv or '${file_stem}.csv'.");
+      throw wrong_call("The target names a folder, not a file.",
+                       "End it with a name, such as all.csv or '${file_stem}.csv'.");
     }
     set("target.location", start == 0 ? "." : target.substr(0, start));
     return set("target.file", target.substr(start));
@@ -122,7 +125,8 @@ OneLine one_line(const Invocation& call) {
   line.holds_secret = std::ranges::any_of(call.arguments, has_password);
   for (const Option& option : task_options()) {
     const std::string value = line.definition.text_at(option.key);
-    if (has_password(value) || (option.is_secret && !value.empty() && !value.starts_with("${"))) line.holds_secret = true;
+    if (has_password(value) || (option.is_secret && !value.empty() && !value.starts_with("${")))
+      line.holds_secret = true;
   }
   if (line.holds_secret && !call.save.empty()) {
     throw wrong_call("The line holds a password, which --save would write to a file.",

@@ -26,16 +26,18 @@ std::string summary(const Report& report) {
   const Report::Files& files = report.files;
   std::string text = report.status == Status::failed ? "failed" : "nothing new";
   if (files.loaded > 0) {
-    text = fmt::format("{}landed {} ({}", report.status == Status::failed ? "failed, but " : "", counted(files.loaded, "file"),
-                       human_bytes(report.bytes));
+    text = fmt::format("{}landed {} ({}", report.status == Status::failed ? "failed, but " : "",
+                       counted(files.loaded, "file"), human_bytes(report.bytes));
     if (report.rows.loaded > 0) text += ", " + counted(report.rows.loaded, "row");
     text += report.target.empty() ? ")" : ") in " + printable(report.target);
   } else if (report.status == Status::partial) {
     text = "nothing landed";
   }
   if (report.rows.rejected > 0) text += fmt::format(", {} rejected", counted(report.rows.rejected, "row"));
-  const std::pair<std::uint64_t, const char*> others[] = {
-      {files.unchanged, "unchanged"}, {files.waiting, "waiting"}, {files.failed, "failed"}, {files.remaining, "remaining"}};
+  const std::pair<std::uint64_t, const char*> others[] = {{files.unchanged, "unchanged"},
+                                                          {files.waiting, "waiting"},
+                                                          {files.failed, "failed"},
+                                                          {files.remaining, "remaining"}};
   for (const auto& [count, state] : others) {
     if (count > 0) text += fmt::format(", {} {}", counted(count, "file"), state);
   }
@@ -147,7 +149,8 @@ void ProgressBar::draw(Duration elapsed) {
                         human_bytes(static_cast<std::uint64_t>(static_cast<double>(read) / to_seconds(elapsed))));
   }
   line += fmt::format(", {:.0f}s", to_seconds(elapsed));
-  if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) line = line.substr(0, size.ws_col - 1);
+  if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    line = line.substr(0, size.ws_col - 1);
   fmt::print(stderr, "\r{}\x1b[K", line);
   drawn_ = true;
 }

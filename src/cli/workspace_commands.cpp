@@ -30,7 +30,9 @@ bool agrees_to_pin(const Invocation& call, const Error& error) {
   return answer == 'y' || answer == 'Y';
 }
 
-Json volume_json(const Volume& volume) { return {{"name", volume.name}, {"location", without_password(volume.location)}}; }
+Json volume_json(const Volume& volume) {
+  return {{"name", volume.name}, {"location", without_password(volume.location)}};
+}
 
 }  // namespace
 
@@ -90,7 +92,8 @@ int check_command(const Workspace& workspace, const Invocation& call) {
                 {"errors", Json::array(errors, error_json)}});
   } else {
     print_errors(errors);
-    fmt::println("Checked {} and {}: {}.", counted(connections, "connection"), counted(tasks, "task"), counted(errors.size(), "error"));
+    fmt::println("Checked {} and {}: {}.", counted(connections, "connection"), counted(tasks, "task"),
+                 counted(errors.size(), "error"));
   }
   return errors.empty() ? 0 : 2;
 }
@@ -98,7 +101,8 @@ int check_command(const Workspace& workspace, const Invocation& call) {
 int sql_command(const Workspace& workspace, const Invocation& call) {
   Notices notices;
   notices.on_urgent = print_urgent;
-  const QueryResult result = query_warehouse(warehouse_connection(workspace, call.connection), call.arguments.front(), notices);
+  const QueryResult result =
+      query_warehouse(warehouse_connection(workspace, call.connection), call.arguments.front(), notices);
   if (call.json) {
     const auto row_json = [&](const std::vector<std::optional<std::string>>& row) {
       Json json = Json::raw("[]");

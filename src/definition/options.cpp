@@ -17,7 +17,7 @@ namespace {
 using Unit = std::pair<std::string_view, double>;
 
 constexpr Unit time_units[] = {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"d", 86400e9}, {"w", 604800e9}};
-constexpr Unit size_units[] = {{"", 1},      {"b", 1},          {"kb", 1e3},       {"mb", 1e6},       {"gb", 1e9},
+constexpr Unit size_units[] = {{"", 1},      {"b", 1},         {"kb", 1e3},      {"mb", 1e6},     {"gb", 1e9},
                                {"tb", 1e12}, {"kib", 1 << 10}, {"mib", 1 << 20}, {"gib", 1 << 30}};
 
 std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
@@ -108,8 +108,8 @@ Option& Options::add(std::string key, std::optional<std::string>& target, std::s
 }
 
 Option& Options::add(std::string key, bool& target, std::string help) {
-  Option& option =
-      custom(std::move(key), "boolean", std::move(help), [&target](const Node& value) { target = read_boolean(value); });
+  Option& option = custom(std::move(key), "boolean", std::move(help),
+                          [&target](const Node& value) { target = read_boolean(value); });
   option.default_text = target ? "true" : "false";
   return option;
 }
@@ -147,9 +147,8 @@ Option& Options::add(std::string key, std::map<std::string, std::string>& target
 }
 
 Option& Options::number(std::string key, unsigned& target, unsigned least, unsigned most, std::string help) {
-  Option& option = custom(std::move(key), "number", std::move(help), [&target, least, most](const Node& value) {
-    target = number_in(value, least, most);
-  });
+  Option& option = custom(std::move(key), "number", std::move(help),
+                          [&target, least, most](const Node& value) { target = number_in(value, least, most); });
   if (target >= least) option.default_text = std::to_string(target);
   return option;
 }

@@ -63,7 +63,7 @@ struct ReadOptions {
   std::string encoding;
   std::optional<bool> header;  ///< Unset: true, unless `names` is given.
   std::vector<std::string> names;
-  std::optional<unsigned> skip_rows;  ///< Unset: a title above the header is found and skipped.
+  std::optional<unsigned> skip_rows;    ///< Unset: a title above the header is found and skipped.
   std::optional<unsigned> skip_footer;  ///< Unset: a last row of totals is an error.
   std::vector<std::string> null_values;
   std::string decimal_mark;  ///< "." or ","

@@ -14,8 +14,9 @@ using Shape = Node::Shape;
 
 std::string read_separator(const Node& value) {
   constexpr std::pair<std::string_view, std::string_view> words[] = {
-      {"comma", ","}, {"tab", "\t"}, {"pipe", "|"},    {"dash", "-"}, {"semicolon", ";"}, {"space", " "},     {"\\t", "\t"},
-      {"lf", "\n"},   {"cr", "\r"},  {"crlf", "\r\n"}, {"\\n", "\n"}, {"\\r", "\r"},      {"\\r\\n", "\r\n"}};
+      {"comma", ","}, {"tab", "\t"}, {"pipe", "|"},     {"dash", "-"}, {"semicolon", ";"},
+      {"space", " "}, {"\\t", "\t"}, {"lf", "\n"},      {"cr", "\r"},  {"crlf", "\r\n"},
+      {"\\n", "\n"},  {"\\r", "\r"}, {"\\r\\n", "\r\n"}};
   const std::string& text = scalar_text(value);
   if (text.empty()) throw bad_value(value, value.key + " is empty.", "Give its characters, or leave the key out.");
   const auto* word = std::ranges::find(words, ascii_lower(text), &std::pair<std::string_view, std::string_view>::first);
@@ -129,7 +130,8 @@ void declare_source(Options& options, SourceOptions& source) {
               "delivery.")
       .flag("on-change");
   options.add("source.manifest", source.manifest, "A place for a copy of the ledger, as gzipped JSON Lines.");
-  options.add("source.forget_missing", source.forget_missing, "Drop files that are no longer listed from the manifest.");
+  options.add("source.forget_missing", source.forget_missing,
+              "Drop files that are no longer listed from the manifest.");
   options
       .add("source.settle", source.settle,
            "How long a fresh file must hold still. Default: 2s on a local disk, none with wait_for or where uploads "
@@ -166,7 +168,9 @@ void declare_read(Options& options, ReadOptions& read) {
   options.add("read.names", read.names, "The columns' names, in order.");
   options.custom("read.skip_rows", "number", "Lines to skip above the header. Default: a title is found and skipped.",
                  [&](const Node& value) { read.skip_rows = number_in(value, 0, 1'000'000); });
-  options.custom("read.skip_footer", "number", "Lines to skip at the end, not counting blank ones. Unset, a last row of totals is an error.", [&](const Node& value) { read.skip_footer = number_in(value, 0, 10'000); });
+  options.custom("read.skip_footer", "number",
+                 "Lines to skip at the end, not counting blank ones. Unset, a last row of totals is an error.",
+                 [&](const Node& value) { read.skip_footer = number_in(value, 0, 10'000); });
   options.custom("read.null_values", "one or a list", "Words that mean NULL, such as NA.", [&](const Node& value) {
     // YAML reads a bare NULL as nothing, which here can only mean the word.
     for (const Node* item : items_of(value)) {
@@ -220,7 +224,8 @@ void declare_target(Options& options, TargetOptions& target) {
               "keys, so upsert overwrites.")
       .flag("write-mode");
   options
-      .custom("target.markers", "one or a list", "Files to write beside each output: ok, ctl or {name: .., content: ..}.",
+      .custom("target.markers", "one or a list",
+              "Files to write beside each output: ok, ctl or {name: .., content: ..}.",
               [&](const Node& value) {
                 for (const Node* item : items_of(value)) target.markers.push_back(read_marker(*item));
               })
@@ -229,8 +234,8 @@ void declare_target(Options& options, TargetOptions& target) {
 
 void declare_write(Options& options, WriteOptions& write) {
   options.choice("write.format", write.format, {"txt", "csv", "dat", "json", "parquet"}, "Default: from the name.");
-  options.choice("write.compression", write.compression, {"none", "gzip", "bzip2", "zstd", "xz", "lz4", "snappy", "zip"},
-                 "Default: from the name.");
+  options.choice("write.compression", write.compression,
+                 {"none", "gzip", "bzip2", "zstd", "xz", "lz4", "snappy", "zip"}, "Default: from the name.");
   add_separator(options, "write.delimiter", write.delimiter, "As for reading. Default: a tab for .tsv, else a comma.");
   add_separator(options, "write.row_delimiter", write.row_delimiter, "As for reading.").default_text = "lf";
   options.add("write.encoding", write.encoding, "Any that iconv knows. Default: UTF-8.");

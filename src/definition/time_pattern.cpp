@@ -118,9 +118,13 @@ std::string TimePattern::format(Instant at, Zone zone) const {
   const year_month_day date(floor<days>(clock));
   const hh_mm_ss time(clock - floor<days>(clock));
   const int whole_year = static_cast<int>(date.year());
-  const std::array<std::int64_t, all_letters.size()> values = {
-      whole_year,           whole_year % 100,       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-      time.hours().count(), time.minutes().count(), time.seconds().count()};
+  const std::array<std::int64_t, all_letters.size()> values = {whole_year,
+                                                               whole_year % 100,
+                                                               static_cast<unsigned>(date.month()),
+                                                               static_cast<unsigned>(date.day()),
+                                                               time.hours().count(),
+                                                               time.minutes().count(),
+                                                               time.seconds().count()};
   std::string text;
   for (std::string_view rest = letters_; !rest.empty();) {
     const Letters* letters = letters_at(rest);

@@ -88,7 +88,8 @@ std::vector<std::string> Workspace::names_in(const std::string& folder) const {
 
 Node Workspace::read(const std::string& file) const {
   if (fs::file_size(folder_ / file) > most_definition_bytes) {
-    throw Error(Fault::usage, "definition.too_large", "A definition may be up to 4 MiB.", "Check that it is one.", {file});
+    throw Error(Fault::usage, "definition.too_large", "A definition may be up to 4 MiB.", "Check that it is one.",
+                {file});
   }
   Node node = parse_yaml(read_file(folder_ / file), file);
   node.where.line = 0;
@@ -141,7 +142,8 @@ void Workspace::add_to_connection(const std::string& name, const std::string& ke
 
 std::vector<std::string> Workspace::task_names(const std::string& datasource) const {
   std::vector<std::string> names = names_in("tasks");
-  if (!datasource.empty()) std::erase_if(names, [&](const std::string& name) { return !name.starts_with(datasource + "/"); });
+  if (!datasource.empty())
+    std::erase_if(names, [&](const std::string& name) { return !name.starts_with(datasource + "/"); });
   return names;
 }
 

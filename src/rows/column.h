@@ -82,7 +82,8 @@ using Column = std::variant<TextColumn, TypedColumn>;
 class TextBuilder {
  public:
   void add(std::string_view text, CellKind kind, bool plain = false) {
-    cells_.push_back(Cell{static_cast<std::uint32_t>(block_.size()), static_cast<std::uint32_t>(text.size()), kind, plain});
+    cells_.push_back(
+        Cell{static_cast<std::uint32_t>(block_.size()), static_cast<std::uint32_t>(text.size()), kind, plain});
     block_.append(text);
   }
   void add_null() { cells_.push_back(Cell{0, 0, CellKind::null, 1}); }

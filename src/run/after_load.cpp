@@ -126,7 +126,8 @@ std::vector<Error> clean_up_source(Job& job, Plan& plan) {
       due[file.origin->store].push_back(&file);
     } else {
       job.notices.add("source.kept_for_now",
-                      "after_load takes a file away once it has been still for five minutes; a later run will.", file.place());
+                      "after_load takes a file away once it has been still for five minutes; a later run will.",
+                      file.place());
     }
   }
   Cleaner cleaner(job);
@@ -148,10 +149,11 @@ void guard_only_copy(const Job& job, const Parcel& changed) {
   Parameters earlier = job.parameters_of(changed.name, changed.previous->modified, changed.parameters);
   if (changed.path_date == Instant{} && !job.request.at) earlier.at = changed.previous->committed;
   if (expand(output, earlier) != expand(output, changed.parameters)) return;
-  throw Error(Fault::bad_file, "source.only_copy",
-              "An earlier file of this name was landed, and after_load deletes files, so this one would overwrite its "
-              "only copy.",
-              "Put a time such as ${yyyyMMddHHmmss} in target.folder to keep both, or set source.on_change to replace.");
+  throw Error(
+      Fault::bad_file, "source.only_copy",
+      "An earlier file of this name was landed, and after_load deletes files, so this one would overwrite its "
+      "only copy.",
+      "Put a time such as ${yyyyMMddHHmmss} in target.folder to keep both, or set source.on_change to replace.");
 }
 
 }  // namespace landfall

@@ -76,21 +76,25 @@ ControlFile::ControlFile(std::string place, std::string_view text) : place_(std:
     if (line.empty() || line.starts_with('#')) continue;
     const std::string_view first_word = line.substr(0, line.find(' '));
     const std::size_t equals = line.find_first_of("=:");
-    const auto* delimiter = std::ranges::find_if("|\t;,", [&](char letter) { return letter == '\0' || line.contains(letter); });
+    const auto* delimiter =
+        std::ranges::find_if("|\t;,", [&](char letter) { return letter == '\0' || line.contains(letter); });
     std::string name;
     Claim claim;
     if (checksum_kind(first_word)) {
       const std::string_view rest = trim(line.substr(first_word.size()));
       claims_[std::string(base_name(rest.substr(rest.starts_with('*') ? 1 : 0)))].checksum = ascii_lower(first_word);
-    } else if (equals != std::string_view::npos && (*delimiter == '\0' || fact_named(line.substr(0, equals)) != Fact::other)) {
+    } else if (equals != std::string_view::npos &&
+               (*delimiter == '\0' || fact_named(line.substr(0, equals)) != Fact::other)) {
       record(fact_named(line.substr(0, equals)), line.substr(equals + 1), keyed_name, keyed, number);
       has_keys = true;
-    } else if (const auto cells = split(line, *delimiter);
-               claims_.empty() && std::ranges::any_of(cells, [](auto cell) { return fact_named(cell) != Fact::other; })) {
+    } else if (const auto cells = split(line, *delimiter); claims_.empty() && std::ranges::any_of(cells, [](auto cell) {
+                                                             return fact_named(cell) != Fact::other;
+                                                           })) {
       columns.clear();
       for (const std::string_view cell : cells) columns.push_back(fact_named(cell));
     } else if (cells.size() == columns.size()) {
-      for (std::size_t index = 0; index < cells.size(); ++index) record(columns[index], cells[index], name, claim, number);
+      for (std::size_t index = 0; index < cells.size(); ++index)
+        record(columns[index], cells[index], name, claim, number);
       claims_[name] = claim;
     } else {
       throw unreadable(number, fmt::format("{} does not have {} fields.", excerpt(line), columns.size()));
@@ -108,13 +112,16 @@ void ControlFile::check(Delivery& file) const {
   if (found == claims_.end()) found = claims_.find("");
   if (found == claims_.end()) throw mismatch("does not name it");
   const Claim& claim = found->second;
-  if (!claim.bytes && !claim.rows && claim.checksum.empty()) throw unreadable(1, "it gives no bytes, rows or checksum.");
+  if (!claim.bytes && !claim.rows && claim.checksum.empty())
+    throw unreadable(1, "it gives no bytes, rows or checksum.");
   if (claim.bytes && *claim.bytes != file.content->size()) {
-    throw mismatch(fmt::format("says {}, but it has {}", counted(*claim.bytes, "byte"), fmt::group_digits(file.content->size())));
+    throw mismatch(
+        fmt::format("says {}, but it has {}", counted(*claim.bytes, "byte"), fmt::group_digits(file.content->size())));
   }
   if (!claim.checksum.empty()) {
     const std::string actual = digest_of(*file.content->open(), *checksum_kind(claim.checksum));
-    if (actual != claim.checksum) throw mismatch(fmt::format("gives the checksum {}, but it has {}", claim.checksum, actual));
+    if (actual != claim.checksum)
+      throw mismatch(fmt::format("gives the checksum {}, but it has {}", claim.checksum, actual));
   }
   file.expected_rows = claim.rows;
 }

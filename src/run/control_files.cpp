@@ -29,7 +29,8 @@ ControlFiles::ControlFiles(const Job& job, std::span<PlannedFile* const> files) 
     Store* store = files[index]->origin->store;
     const std::string& place = places_.emplace_back(store->place(path_of(*files[index])));
     const Error unusable(Fault::bad_file, "control.unreadable",
-                         fmt::format("Its control file {} is gone, or over 4 MiB.", place), "Check source.control_file.");
+                         fmt::format("Its control file {} is gone, or over 4 MiB.", place),
+                         "Check source.control_file.");
     const bool is_new = parsed_.emplace(place, std::unexpected(unusable)).second;
     if (is_new && found[index] && found[index]->size <= small_file_bytes) wanted[store].push_back(*found[index]);
   }

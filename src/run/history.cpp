@@ -55,7 +55,8 @@ void record_run(const Workspace& workspace, const Report& report) {
         history.prepare("INSERT INTO errors VALUES ((SELECT max(number) FROM runs), ?, ?, ?, ?, ?, ?, ?)");
     for (const Error& error : report.errors | std::views::take(most_errors_kept)) {
       const Location& where = error.where;
-      insert.with(error.code, error.cause, error.remedy, where.file, where.line, where.column, where.counts_rows).step();
+      insert.with(error.code, error.cause, error.remedy, where.file, where.line, where.column, where.counts_rows)
+          .step();
     }
   });
 }

@@ -76,7 +76,9 @@ std::vector<FileInfo> list_place(const Workspace& workspace, const std::string& 
   Listing listing;
   // A volume is there once it is created, before anything has landed in it.
   const std::optional<Url> url = parse_url(place);
-  listing.may_be_gone = [&](Store&, const std::string&) { return url && url->scheme == "volume" && url->path.size() <= 1; };
+  listing.may_be_gone = [&](Store&, const std::string&) {
+    return url && url->scheme == "volume" && url->path.size() <= 1;
+  };
 
   if (path.pattern.empty() && !whole_tree) {
     const std::string folder = path.store->absolute(path.fixed);
@@ -128,14 +130,16 @@ std::vector<Error> check_workspace(const Workspace& workspace, const RunRequest&
       if (said.insert(error.render()).second) errors.push_back(error);
     }
   };
-  for (const std::string& name : workspace.connection_names()) attempt([&] { check_connection(workspace.connection(name)); });
+  for (const std::string& name : workspace.connection_names())
+    attempt([&] { check_connection(workspace.connection(name)); });
   attempt([&] {
     for (const Volume& volume : list_volumes(workspace)) {
       attempt([&] { open_store(resolve_place(workspace, volume.location, "", {"catalog.yml"}).connection); });
     }
   });
   StorePool stores;
-  for (const std::string& name : workspace.task_names()) attempt([&] { Job(workspace, stores, workspace.task(name, workspace.task_definition(name)), request); });
+  for (const std::string& name : workspace.task_names())
+    attempt([&] { Job(workspace, stores, workspace.task(name, workspace.task_definition(name)), request); });
   return errors;
 }
 

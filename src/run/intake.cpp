@@ -109,7 +109,8 @@ void Intake::fetch_all() {
     while (next < wanted_.size()) {
       const Wanted& wanted = wanted_[next];
       const bool is_small = wanted.file->size <= small_file_bytes;
-      if (wanted.store->capabilities().local ? !is_small || wanted.file->size > memory_left_ : !is_small && wanted.read_once) {
+      if (wanted.store->capabilities().local ? !is_small || wanted.file->size > memory_left_
+                                             : !is_small && wanted.read_once) {
         slots_[next]->stays = true;
         deliver(next++, source_content(*wanted.store, *wanted.file, progress_));
       } else if (is_small) {

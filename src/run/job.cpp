@@ -63,7 +63,8 @@ void check_parameters(const Job& job) {
   };
   for (const SourcePath& source : job.sources) check("source.path", source.pattern, of_run);
   check("source.manifest", task.source.manifest, of_run);
-  if (std::ranges::any_of(parameter_names(task.source.manifest), [](const std::string& name) { return TimePattern::parse(name).has_value(); })) {
+  if (std::ranges::any_of(parameter_names(task.source.manifest),
+                          [](const std::string& name) { return TimePattern::parse(name).has_value(); })) {
     throw task.error_at("source.manifest", "A manifest must be found again by later runs, so it cannot have a date.",
                         "Remove the time parameter.");
   }
@@ -87,15 +88,20 @@ void check_parameters(const Job& job) {
 }  // namespace
 
 Connection warehouse_connection(const Workspace& workspace, const std::string& name, const Location& named_at) {
-  return name.empty() ? Connection{.type = "duckdb", .folder = workspace.folder()} : workspace.connection(name, named_at);
+  return name.empty() ? Connection{.type = "duckdb", .folder = workspace.folder()}
+                      : workspace.connection(name, named_at);
 }
 
 Job::Job(const Workspace& workspace, StorePool& stores, Task given_task, RunRequest given_request)
     : workspace(workspace),
       task(std::move(given_task)),
       request(std::move(given_request)),
-      context{task,          notices, workspace.state_folder(), run_parameters(task, request),
-              random_hex(8), source_fingerprint(task, request)},
+      context{task,
+              notices,
+              workspace.state_folder(),
+              run_parameters(task, request),
+              random_hex(8),
+              source_fingerprint(task, request)},
       regex(compile_regex(task)) {
   const auto open = [&](std::string_view key, const std::string& text, const std::string& connection,
                         std::uint64_t rate) {
@@ -123,7 +129,8 @@ Job::Job(const Workspace& workspace, StorePool& stores, Task given_task, RunRequ
   }
   checking(task, "target", [&] {
     target = task.kind == TaskKind::load
-                 ? open_table(warehouse_connection(workspace, task.target.connection, where(task, "target.connection")), context)
+                 ? open_table(warehouse_connection(workspace, task.target.connection, where(task, "target.connection")),
+                              context)
                  : open_volume(output.store, output.path, manifest ? &*manifest : nullptr, context);
   });
 }

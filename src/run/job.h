@@ -23,7 +23,7 @@ namespace landfall {
 struct RunRequest {
   std::optional<Instant> at;
   std::map<std::string, std::string> params;
-  bool full = false;  ///< Read every listed file again.
+  bool full = false;           ///< Read every listed file again.
   bool shares_params = false;  ///< Other tasks get them too, so this one need not use them all.
 };
 

@@ -118,7 +118,8 @@ class Shipper {
         parcel.fail(std::move(error));
       }
       if (parcel.expected_rows && task_.kind == TaskKind::copy) {
-        job_.notices.add("control.rows_unchecked", "A copy parses nothing, so a control file's count of rows is not checked.");
+        job_.notices.add("control.rows_unchecked",
+                         "A copy parses nothing, so a control file's count of rows is not checked.");
       }
       if (parcel.failure) count(parcel);
       if (!parcel.failure) going.push_back(&parcel);
@@ -177,7 +178,8 @@ class Shipper {
       error.fault = Fault::bad_file;
       culprit->fail(std::move(error));
     }
-    const bool landed = !job_.is_full() || std::ranges::none_of(parcels, [](Parcel* p) { return p->failure.has_value(); });
+    const bool landed =
+        !job_.is_full() || std::ranges::none_of(parcels, [](Parcel* p) { return p->failure.has_value(); });
     for (const Parcel* parcel : parcels) {
       if (landed || parcel->failure) count(*parcel);
     }

@@ -12,7 +12,8 @@ namespace {
 
 class SourceContent final : public Content {
  public:
-  SourceContent(Store& store, const FileInfo& file, Progress& progress) : store_(store), file_(file), progress_(progress) {}
+  SourceContent(Store& store, const FileInfo& file, Progress& progress)
+      : store_(store), file_(file), progress_(progress) {}
 
   std::uint64_t size() const override { return file_.size; }
 

@@ -45,7 +45,8 @@ Preview preview_file(const Task& task, Delivery& file, std::size_t rows, Notices
   if (file.failure) throw Error(*file.failure);
 
   std::vector<std::string> names = source_names(columns);
-  if (task.kind != TaskKind::convert) names = table_column_names(names, lineage_names, std::numeric_limits<std::size_t>::max());
+  if (task.kind != TaskKind::convert)
+    names = table_column_names(names, lineage_names, std::numeric_limits<std::size_t>::max());
   Preview preview;
   for (std::size_t index = 0; index < names.size(); ++index)
     preview.columns.push_back({names[index], columns[index].type});

@@ -15,7 +15,8 @@ Place resolve_url(const Workspace& workspace, const Url& url, const Location& na
   if (url.scheme == "volume") {
     const Volume volume = find_volume(workspace, url.host, named_at);
     if (std::ranges::contains(split(url.path, '/'), "..")) {
-      throw Error(Fault::usage, "place.outside_volume", "A path in a volume cannot hold \"..\".", "Remove it.", named_at);
+      throw Error(Fault::usage, "place.outside_volume", "A path in a volume cannot hold \"..\".", "Remove it.",
+                  named_at);
     }
     Place place = resolve_place(workspace, volume.location, "", {"catalog.yml"});
     place.path = join_path(place.path, url.path.empty() ? "" : url.path.substr(1));
@@ -60,7 +61,8 @@ std::optional<Url> parse_url(std::string_view text) {
     url.port = authority.substr(colon + 1);
     authority = authority.substr(0, colon);
   }
-  url.host = authority.starts_with('[') && authority.ends_with(']') ? authority.substr(1, authority.size() - 2) : authority;
+  url.host =
+      authority.starts_with('[') && authority.ends_with(']') ? authority.substr(1, authority.size() - 2) : authority;
   return url;
 }
 
@@ -82,15 +84,16 @@ Place resolve_place(const Workspace& workspace, const std::string& text, const s
     return {workspace.connection(connection, named_at), text};
   }
   std::error_code ignored;
-  if (has_prefix && (workspace.has_connection(prefix) || !std::filesystem::exists(workspace.folder() / text, ignored))) {
+  if (has_prefix &&
+      (workspace.has_connection(prefix) || !std::filesystem::exists(workspace.folder() / text, ignored))) {
     return {workspace.connection(prefix, named_at), text.substr(prefix.size() + 1)};
   }
   return {{.type = "local", .folder = workspace.folder()}, text};
 }
 
 std::shared_ptr<Store> StorePool::open(const Connection& connection, const TransferPolicy& policy) {
-  const std::string key =
-      fmt::format("{} {} {} {}", connection.type, policy.retries, policy.bytes_per_second, to_yaml(connection.settings));
+  const std::string key = fmt::format("{} {} {} {}", connection.type, policy.retries, policy.bytes_per_second,
+                                      to_yaml(connection.settings));
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Store>& store = stores_[key];
   if (!store) store = open_store(connection, policy);

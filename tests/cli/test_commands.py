@@ -9,7 +9,23 @@ import pytest
 
 from tests.support.workspace import read_tree
 
-COMMANDS = "load copy convert run backfill plan preview files forget runs ls test check sql options".split()
+COMMANDS = [
+    "load",
+    "copy",
+    "convert",
+    "run",
+    "backfill",
+    "plan",
+    "preview",
+    "files",
+    "forget",
+    "runs",
+    "ls",
+    "test",
+    "check",
+    "sql",
+    "options",
+]
 
 
 @pytest.mark.parametrize("command", [*COMMANDS, "volume create"])
@@ -51,7 +67,10 @@ def test_forget_reads_files_again_and_doubles_nothing(workspace):
     assert "No file in the ledger" in workspace.call("forget", task, "c*", status=1).stderr
     workspace.call("forget", task, "a*")
     files = workspace.json("files", task)["files"]
-    assert [(file["name"], file["rows"], file["forgotten"]) for file in files] == [("a.csv", 1, True), ("b.csv", 1, False)]
+    assert [(file["name"], file["rows"], file["forgotten"]) for file in files] == [
+        ("a.csv", 1, True),
+        ("b.csv", 1, False),
+    ]
     assert workspace.json("run", task)["files"]["loaded"] == 1
     assert workspace.json("run", task, "--full")["files"]["loaded"] == 2
     assert len(workspace.rows("t")) == 2
@@ -71,7 +90,10 @@ def test_volumes_are_created_listed_and_downloaded(workspace):
     for _ in range(2):
         workspace.call("volume", "create", "raw.partners.acme")
     assert (workspace / "catalog.yml").read_text().startswith("# Ours.\n")
-    assert [volume["name"] for volume in workspace.json("volume", "list")["volumes"]] == ["raw.a.first", "raw.partners.acme"]
+    assert [volume["name"] for volume in workspace.json("volume", "list")["volumes"]] == [
+        "raw.a.first",
+        "raw.partners.acme",
+    ]
     volume = "volume://raw.partners.acme"
     assert workspace.json("ls", volume)["entries"] == []
 
@@ -79,7 +101,9 @@ def test_volumes_are_created_listed_and_downloaded(workspace):
     workspace.call("copy", "in", volume + "/${yyyy/MM}", "--at", "2031-07-01")
     assert read_tree(workspace / "volumes/raw/partners/acme") == {"2031/07/a.csv": b"id\n1\n"}
     assert [(entry["name"], entry["type"]) for entry in workspace.json("ls", volume)["entries"]] == [("2031", "folder")]
-    assert [(entry["name"], entry["bytes"]) for entry in workspace.json("ls", "-r", volume)["entries"]] == [("2031/07/a.csv", 5)]
+    assert [(entry["name"], entry["bytes"]) for entry in workspace.json("ls", "-r", volume)["entries"]] == [
+        ("2031/07/a.csv", 5)
+    ]
     workspace.call("copy", volume + "/2031/07/a.csv", "download", "--settle", "0")
     assert read_tree(workspace / "download") == {"a.csv": b"id\n1\n"}
     assert '".."' in workspace.call("ls", volume + "/../..", status=2).stderr

@@ -30,7 +30,12 @@ GOOD = "source:\n  path: in\ntarget:\n  table: t\n"
         ("source:\n  path: in\ntarget:\n  volume: raw.a.b\n", 4, "landfall volume create raw.a.b"),
         ("source:\n  path: in\n", None, "no target"),
         ("", None, "source.path is missing"),
-        ("a: &a [1,1,1,1,1,1,1,1]\n" + "".join(f"{n}: &{n} [{f'*{p},' * 9}]\n" for p, n in zip("abcdefgh", "bcdefghi", strict=True)), 1, "alias"),
+        (
+            "a: &a [1,1,1,1,1,1,1,1]\n"
+            + "".join(f"{n}: &{n} [{f'*{p},' * 9}]\n" for p, n in zip("abcdefgh", "bcdefghi", strict=True)),
+            1,
+            "alias",
+        ),
     ],
 )
 def test_a_wrong_task_is_refused_by_run_and_by_check(workspace, text, line, words):

@@ -45,7 +45,9 @@ def test_the_same_bytes_with_a_new_time_load_nothing(workspace):
     assert len(workspace.rows("t")) == 2
 
 
-@pytest.mark.parametrize(("template", "marker"), [("${file}.ok", "a.csv.ok"), ("${file_stem}.done", "a.done"), ("READY", "READY")])
+@pytest.mark.parametrize(
+    ("template", "marker"), [("${file}.ok", "a.csv.ok"), ("${file_stem}.done", "a.done"), ("READY", "READY")]
+)
 def test_wait_for_needs_a_marker_no_older_than_the_data(workspace, template, marker):
     def files():
         return workspace.json("copy", "in", "out", settings={"source.wait_for": template})["files"]

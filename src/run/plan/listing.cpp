@@ -139,7 +139,8 @@ class PathLister {
     for (const Search& search : searches) {
       const std::size_t slash = std::min(search.pattern.find('/'), search.pattern.size());
       const std::string part = search.pattern.substr(0, slash);
-      Step& step = by_part.try_emplace(part, part, fixed_start(part), find_wildcard(part) == std::string::npos).first->second;
+      Step& step =
+          by_part.try_emplace(part, part, fixed_start(part), find_wildcard(part) == std::string::npos).first->second;
       step.onward.push_back({search.origin, search.pattern.substr(std::min(slash + 1, search.pattern.size()))});
     }
     return by_part | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();

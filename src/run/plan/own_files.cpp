@@ -21,7 +21,8 @@ OwnFiles::OwnFiles(const Job& job, const Origin& origin) : job_(job), origin_(or
       // Markers and rejected rows add an ending to the name, and parts add a number to its stem.
       const std::string file = template_glob(join_path(folder, task.target.file), "**");
       const std::size_t ending = std::min(file.find('.', file.rfind('/')), file.size());
-      add(file.substr(0, ending) + "{,-[0-9][0-9][0-9][0-9]*}" + file.substr(ending) + "{,.*}", "this task's own output");
+      add(file.substr(0, ending) + "{,-[0-9][0-9][0-9][0-9]*}" + file.substr(ending) + "{,.*}",
+          "this task's own output");
     }
   }
   if (is_here(job.manifest_place)) {

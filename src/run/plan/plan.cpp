@@ -45,7 +45,8 @@ void keep_only_latest(std::vector<PlannedFile>& files) {
 void drop_repeats(Listing& listing) {
   std::unordered_set<std::string> places;
   for (Origin& origin : listing.origins) {
-    std::erase_if(origin.files, [&](const FileInfo& file) { return !places.insert(origin.store->place(file.path)).second; });
+    std::erase_if(origin.files,
+                  [&](const FileInfo& file) { return !places.insert(origin.store->place(file.path)).second; });
   }
 }
 
@@ -101,7 +102,8 @@ class Judge {
     if (const auto why = own.why_own(planned.file->path); !why.empty()) return decide(Verdict::skip, why);
     if (job_.regex && !RE2::PartialMatch(name, *job_.regex)) return decide(Verdict::skip, "does not match the regex");
 
-    const KnownFiles::Match match = known_.empty() ? KnownFiles::Match{} : known_.look_up(planned.place(), planned.file->version());
+    const KnownFiles::Match match =
+        known_.empty() ? KnownFiles::Match{} : known_.look_up(planned.place(), planned.file->version());
     planned.known = match.known;
     planned.again = job_.is_full() || job_.request.full || match.trust == Trust::forgotten;
     if (job_.is_full()) return "a full run reads every file";
@@ -130,7 +132,8 @@ Plan make_plan(Job& job, Purpose purpose) {
   const SourceOptions& source = job.task.source;
   const std::vector<Instant> times = times_to_list(job);
   // A large ledger takes about as long to read as its files take to list.
-  const std::shared_future<KnownFiles> known = std::async(std::launch::async, [&] { return KnownFiles(job.target->ledger()); });
+  const std::shared_future<KnownFiles> known =
+      std::async(std::launch::async, [&] { return KnownFiles(job.target->ledger()); });
 
   Plan plan{.listed_at = now()};
   plan.listing.explains = purpose == Purpose::explain;

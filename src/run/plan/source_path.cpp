@@ -44,9 +44,10 @@ std::vector<Instant> distinct_times(std::span<const SourcePath> paths, Parameter
   std::unordered_set<std::string> seen;
   for (int back = 0; back == 0 || parameters.at > from; ++back) {
     if (back == most_steps) {
-      throw Error(Fault::usage, "source.too_many_dates",
-                  fmt::format("From {} to {} the path has more than {} dates.", iso_time(from), iso_time(to), most_steps),
-                  "Choose a shorter span or source.lookback, or put a wildcard in place of its smallest unit.");
+      throw Error(
+          Fault::usage, "source.too_many_dates",
+          fmt::format("From {} to {} the path has more than {} dates.", iso_time(from), iso_time(to), most_steps),
+          "Choose a shorter span or source.lookback, or put a wildcard in place of its smallest unit.");
     }
     parameters.at = std::max(from, add_time(to, -back, step, parameters.zone));
     std::string all;

@@ -61,7 +61,8 @@ OutputFormat output_format(const Task& task, std::string_view name) {
   if (is_one_of(ascii_lower(options.encoding), {"utf-8", "utf8"})) options.encoding.clear();
   if (!options.encoding.empty()) check_encoding(options.encoding);
   // Snappy has two forms, and only the name tells them apart.
-  const bool name_decides = options.compression.empty() || (options.compression == "snappy" && codec_of_name == Codec::snappy_framed);
+  const bool name_decides =
+      options.compression.empty() || (options.compression == "snappy" && codec_of_name == Codec::snappy_framed);
   format.codec = name_decides ? codec_of_name : codec_named(options.compression);
   format.is_zip = options.compression.empty() ? is_named_zip : options.compression == "zip";
   if (format.is_zip && task.target.write_mode == WriteMode::append) {
