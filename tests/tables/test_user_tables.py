@@ -94,6 +94,14 @@ def test_a_broken_constraint_fails_its_file_alone(dwh):
     assert dwh.column("select id from sales.orders order by id") == [1, 3, 6]
 
 
+def test_a_full_load_names_the_file_that_breaks_a_constraint(dwh):
+    dwh.make("id integer primary key")
+    for name, number in [("a", 1), ("b", 2), ("c", 1), ("d", 4)]:
+        dwh.put(f"{name}.csv", f"id\n{number}\n")
+    assert dwh.refusal({"source.mode": "full"}, status=1)["file"].endswith("c.csv")
+    assert dwh.column("select id from sales.orders") == []
+
+
 @pytest.mark.parametrize(("mode", "status"), [("incremental", 3), ("full", 1)])
 def test_postgres_names_the_line_that_breaks_a_constraint(pg, mode, status):
     pg.make("note text, qty integer check (qty >= 0)")

@@ -8,6 +8,9 @@
 #include "base/path.h"
 #include "store/outcome.h"
 
+// In a unit of several files, GCC takes this one for a header and warns of the private types in coroutine frames.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+
 namespace landfall::sftp {
 namespace {
 
