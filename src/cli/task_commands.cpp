@@ -63,6 +63,7 @@ int forget(Job& job, const Invocation& call) {
   const std::vector<LedgerEntry> entries = forget_files(job, call.arguments.back());
   if (call.json) return print_json({{"task", job.task.name}, {"files", Json::array(entries, entry_json)}});
   fmt::println("The next run of {} reads {} again.", job.task.name, counted(entries.size(), "file"));
+  if (smallest_unit(job.sources)) fmt::println("For a date before source.lookback, run with --at, or backfill.");
   return 0;
 }
 

@@ -99,6 +99,12 @@ void set_target(const std::string& command, const std::string& target, Node& def
   set("target.table", std::string(parts.back()));
 }
 
+bool has_password(const Node& node) {
+  const std::optional<Url> url = parse_url(node.text);
+  const bool is_variable = url && url->password.starts_with("${env:") && url->password.ends_with('}');
+  return (url && !url->password.empty() && !is_variable) || std::ranges::any_of(node.children, has_password);
+}
+
 /// Readable, and the same for the same sources and target whatever the other settings.
 std::string line_name(const Invocation& call, const Node& definition) {
   std::string identity = definition.text_at("source.regex") + '\n' + definition.text_at("target.connection");
@@ -121,12 +127,10 @@ OneLine one_line(const Invocation& call) {
   apply_settings(call, line.definition);
   if (line.name.empty()) line.name = line_name(call, line.definition);
 
-  const auto has_password = [](const std::string& place) { return without_password(place) != place; };
-  line.holds_secret = std::ranges::any_of(call.arguments, has_password);
+  line.holds_secret = has_password(line.definition);
   for (const Option& option : task_options()) {
     const std::string value = line.definition.text_at(option.key);
-    if (has_password(value) || (option.is_secret && !value.empty() && !value.starts_with("${")))
-      line.holds_secret = true;
+    if (option.is_secret && !value.empty() && !value.starts_with("${")) line.holds_secret = true;
   }
   if (line.holds_secret && !call.save.empty()) {
     throw wrong_call("The line holds a password, which --save would write to a file.",

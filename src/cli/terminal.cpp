@@ -30,7 +30,7 @@ std::string summary(const Report& report) {
                        counted(files.loaded, "file"), human_bytes(report.bytes));
     if (report.rows.loaded > 0) text += ", " + counted(report.rows.loaded, "row");
     text += report.target.empty() ? ")" : ") in " + printable(report.target);
-  } else if (report.status == Status::partial) {
+  } else if (report.status != Status::failed && files.failed + files.waiting + files.remaining > 0) {
     text = "nothing landed";
   }
   if (report.rows.rejected > 0) text += fmt::format(", {} rejected", counted(report.rows.rejected, "row"));

@@ -45,6 +45,11 @@ std::string expand(std::string_view text, const Parameters& parameters,
     if (const auto named = parameters.values.find(name); named != parameters.values.end()) {
       value = named->second;
     } else if (const auto pattern = TimePattern::parse(name)) {
+      if (name.contains("yy") && name.contains("mm") && !name.contains("MM")) {
+        throw Error(Fault::usage, "definition.unknown_parameter",
+                    fmt::format("{} has a year and minutes, but no month.", excerpt(name)),
+                    "Write MM for the month; mm is the minute.");
+      }
       value = pattern->format(parameters.at, parameters.zone);
     } else {
       throw unknown_parameter(name, parameters);

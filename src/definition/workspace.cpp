@@ -103,6 +103,11 @@ bool Workspace::has_connection(const std::string& name) const {
 }
 
 Connection Workspace::connection(const std::string& name, const Location& named_at) const {
+  // It is not repeated, since it may hold a password.
+  if (name.contains("://")) {
+    throw Error(Fault::usage, "definition.unknown_connection", "A connection is given by its name, not by a URL.",
+                "Put its type and address in connections/NAME.yml, and give NAME.", named_at);
+  }
   if (!has_connection(name)) {
     throw Error(Fault::usage, "definition.unknown_connection", fmt::format("There is no connection {}.", excerpt(name)),
                 fmt::format("{} To define it, write connections/{}.yml.", suggest(name, connection_names()), name),
@@ -152,6 +157,14 @@ bool Workspace::has_task(const std::string& name) const {
 }
 
 Node Workspace::task_definition(const std::string& name) const {
+  if (name.contains("://")) {
+    throw Error(Fault::usage, "definition.unknown_task", "A task is given by its name, not by a URL.",
+                "To take files from a URL, use `landfall load`, `copy` or `convert`; with --plan they only look.");
+  }
+  if (!has_task(name) && !name.empty() && !task_names(name).empty()) {
+    throw Error(Fault::usage, "definition.unknown_task", fmt::format("{} is a datasource.", excerpt(name)),
+                fmt::format("This command takes one of its tasks, such as {}.", task_names(name).front()));
+  }
   if (!has_task(name)) {
     std::vector<std::string> known = task_names();
     known.append_range(names_in(std::string(lines_folder)));
