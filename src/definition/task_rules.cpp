@@ -70,7 +70,7 @@ void settle_modes(Task& task) {
 }
 
 bool is_new_for_each_run_or_file(const Task& task) {
-  const auto names = parameter_names(task.target.folder + task.target.file);
+  const auto names = parameter_names(task.target.location + task.target.folder + task.target.file);
   return std::ranges::any_of(names, [](const std::string& name) {
     const auto pattern = TimePattern::parse(name);
     return name == "file" || name == "file_stem" || (pattern && pattern->unit() == TimeUnit::second);

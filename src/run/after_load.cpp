@@ -37,7 +37,14 @@ std::vector<Result<void>> move_files(Store& store, std::span<const Rename> moves
 
 class Cleaner {
  public:
-  explicit Cleaner(Job& job) : job_(job), source_(job.task.source) {}
+  Cleaner(Job& job, const Plan& plan) : job_(job), source_(job.task.source) {
+    for (const PlannedFile& file : plan.files) {
+      if (file.committed || file.verdict == Verdict::skip) continue;
+      for (const std::string& name : {source_.wait_for, source_.control_file}) {
+        if (!name.empty()) still_needed_.insert(path_beside(job, file, name));
+      }
+    }
+  }
 
   /// All of `files` are on one store.
   void clean(std::span<PlannedFile* const> files) {
@@ -72,7 +79,8 @@ class Cleaner {
 
   std::string archive_path(const PlannedFile& file) const {
     const Parameters parameters = job_.parameters_of(file.name(), file.file->modified, file.origin->parameters);
-    return join_path(file.origin->store->absolute(expand(source_.after_load.folder, parameters)), file.name());
+    Store& store = job_.archive.store ? *job_.archive.store : *file.origin->store;
+    return join_path(store.absolute(expand(job_.archive.path, parameters)), file.name());
   }
 
   /// An earlier delivery under the same name stays as it is.
@@ -88,6 +96,7 @@ class Cleaner {
       // One that serves a whole folder stays for the other files.
       if (!name_template.contains("${file}") && !name_template.contains("${file_stem}")) continue;
       std::string from = path_beside(job_, file, name_template);
+      if (still_needed_.contains(from)) continue;
       std::string name(base_name(from));
       if (moves() && name.starts_with(file_stem(file.name()))) {
         name.replace(0, file_stem(file.name()).size(), file_stem(archived));
@@ -111,6 +120,7 @@ class Cleaner {
   Job& job_;
   const SourceOptions& source_;
   std::set<std::string> archived_;
+  std::set<std::string> still_needed_;  ///< Markers and control files of files that have not landed.
 };
 
 }  // namespace
@@ -130,30 +140,13 @@ std::vector<Error> clean_up_source(Job& job, Plan& plan) {
                       file.place());
     }
   }
-  Cleaner cleaner(job);
+  Cleaner cleaner(job, plan);
   for (const auto& [store, files] : due) {
     for (std::size_t first = 0; first < files.size(); first += group_files) {
       cleaner.clean(std::span(files).subspan(first, std::min(group_files, files.size() - first)));
     }
   }
   return std::move(cleaner.errors);
-}
-
-void guard_only_copy(const Job& job, const Parcel& changed) {
-  const Task& task = job.task;
-  if (task.source.after_load.action != AfterLoad::Action::remove || task.kind == TaskKind::load ||
-      task.target.write_mode != WriteMode::overwrite || task.source.on_change != OnChange::unset) {
-    return;
-  }
-  const std::string output = job.output.path + task.target.folder + task.target.file;
-  Parameters earlier = job.parameters_of(changed.name, changed.previous->modified, changed.parameters);
-  if (changed.path_date == Instant{} && !job.request.at) earlier.at = changed.previous->committed;
-  if (expand(output, earlier) != expand(output, changed.parameters)) return;
-  throw Error(
-      Fault::bad_file, "source.only_copy",
-      "An earlier file of this name was landed, and after_load deletes files, so this one would overwrite its "
-      "only copy.",
-      "Put a time such as ${yyyyMMddHHmmss} in target.folder to keep both, or set source.on_change to replace.");
 }
 
 }  // namespace landfall

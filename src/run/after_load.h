@@ -11,7 +11,4 @@ namespace landfall {
 /// those that stay.
 std::vector<Error> clean_up_source(Job& job, Plan& plan);
 
-/// Throws if landing a changed file would overwrite an earlier delivery that `after_load` has deleted.
-void guard_only_copy(const Job& job, const Parcel& changed);
-
 }  // namespace landfall

@@ -70,7 +70,7 @@ void check_parameters(const Job& job) {
   }
   check("source.wait_for", task.source.wait_for, of_file);
   check("source.control_file", task.source.control_file, of_file);
-  check("source.after_load", task.source.after_load.folder, of_file);
+  check("source.after_load", job.archive.path, of_file);
   for (const Field& field : task.fields) check("fields", field.value.value_or(""), of_file);
   check("target.location", job.output.path, of_file);
   check("target.folder", task.target.folder, of_file);
@@ -118,6 +118,15 @@ Job::Job(const Workspace& workspace, StorePool& stores, Task given_task, RunRequ
   }
   if (!task.target.volume.empty()) output = open("target.volume", "volume://" + task.target.volume, "", 0);
   if (!task.target.location.empty()) output = open("target.location", task.target.location, task.target.connection, 0);
+  archive.path = task.source.after_load.folder;
+  if (archive.path.contains(':') && is_name(archive.path.substr(0, archive.path.find(':')))) {
+    archive = open("source.after_load", archive.path, "", 0);
+    for (const SourcePath& source : sources) {
+      if (source.store->place("/") == archive.store->place("/")) continue;
+      throw task.error_at("source.after_load", "after_load moves files only within the store that they come from.",
+                          "Name a folder there. To keep files elsewhere, copy them with another task.");
+    }
+  }
   check_parameters(*this);
   if (!task.read.encoding.empty()) checking(task, "read.encoding", [&] { check_encoding(task.read.encoding); });
   if (!task.write.encoding.empty()) checking(task, "write.encoding", [&] { check_encoding(task.write.encoding); });

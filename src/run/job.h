@@ -49,7 +49,8 @@ struct Job {
     std::shared_ptr<Store> store;  ///< Null when there is none.
     std::string path;
   };
-  StorePath output;  ///< The folder of a copy or a convert.
+  StorePath output;   ///< The folder of a copy or a convert.
+  StorePath archive;  ///< Where `after_load` moves files. Without a store, the path is on each file's own.
   StorePath manifest_place;
   std::optional<Manifest> manifest;
   std::unique_ptr<Target> target;

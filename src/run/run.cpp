@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <unordered_set>
 
 #include "base/file.h"
@@ -45,6 +46,7 @@ class Run {
                                                   stop_requested() ? "Stopped on request" : "Stopped at max_runtime"));
     }
 
+    if (job_.request.full && !job_.is_full()) forget_unread(plan);
     note_open_dates(job_, plan);
     write_manifest(plan);
     crash_point("before_clean_up");
@@ -92,18 +94,50 @@ class Run {
     return false;
   }
 
-  void write_manifest(const Plan& plan) {
-    if (!job_.manifest) return;
-    const bool trims = job_.task.source.forget_missing;
-    std::unordered_set<std::string> listed;
-    if (trims) {
-      for (const Origin& origin : plan.listing.origins) {
-        for (const FileInfo& file : origin.files) listed.insert(origin.store->place(file.path));
-      }
+  /// Files that were asked for again, but failed, wait or remain, are left to the next run.
+  void forget_unread(const Plan& plan) {
+    std::vector<std::string> places;
+    for (const PlannedFile& file : plan.files) {
+      if (file.known && !file.committed && file.verdict != Verdict::skip) places.push_back(file.place());
     }
     with_retries(job_.task, [&](bool) {
-      const auto is_listed = [&](std::string_view place) { return listed.contains(std::string(place)); };
-      job_.manifest->write(job_.target->ledger(), trims ? is_listed : PlaceFilter());
+      std::vector<LedgerEntry> entries = job_.target->ledger().find(places);
+      for (LedgerEntry& entry : entries) entry.trust = Trust::forgotten;
+      job_.target->ledger().amend(entries);
+    });
+  }
+
+  /// The ledger's places that this run looked for and did not find. It did not look for those of another task, of
+  /// other parameters or, with `--at`, of other dates.
+  std::unordered_set<std::string> missing_places(const Plan& plan) {
+    std::unordered_set<std::string> listed;
+    std::set<Instant> dates;
+    for (const Origin& origin : plan.listing.origins) {
+      dates.insert(origin.path_date);
+      for (const FileInfo& file : origin.files) listed.insert(origin.store->place(file.path));
+    }
+    std::vector<std::string> unlisted;
+    job_.target->ledger().scan([&](std::string_view place, std::string_view, Trust) {
+      if (!listed.contains(std::string(place))) unlisted.emplace_back(place);
+    });
+    std::unordered_set<std::string> missing;
+    for (LedgerEntry& entry : job_.target->ledger().find(unlisted)) {
+      if (entry.source != job_.context.source || (job_.request.at && !dates.contains(entry.path_date))) continue;
+      missing.insert(std::move(entry.place));
+    }
+    return missing;
+  }
+
+  void write_manifest(const Plan& plan) {
+    if (!job_.manifest) return;
+    with_retries(job_.task, [&](bool) {
+      PlaceFilter keep;
+      if (job_.task.source.forget_missing) {
+        keep = [missing = missing_places(plan)](std::string_view place) {
+          return !missing.contains(std::string(place));
+        };
+      }
+      job_.manifest->write(job_.target->ledger(), keep);
     });
   }
 
@@ -111,6 +145,15 @@ class Run {
   Progress& progress_;
   Report& report_;
 };
+
+/// Whether a full run leaves alone what the runs of other dates landed.
+bool keeps_each_date(const Job& job) {
+  const TargetOptions& target = job.task.target;
+  if (job.task.kind == TaskKind::load) return false;
+  return target.write_mode == WriteMode::append ||
+         std::ranges::any_of(parameter_names(job.output.path + target.folder + target.file),
+                             [](const std::string& name) { return TimePattern::parse(name).has_value(); });
+}
 
 Report start_group(const std::string& name) { return {.task = name, .started = now(), .at = now()}; }
 
@@ -171,7 +214,7 @@ Report Runner::backfill(const Task& task, Instant from, Instant to, RunRequest r
       throw task.error_at("source.path", "The path has no time parameter, so every date would list the same files.",
                           "Use `landfall run`, or put a date such as ${yyyyMMdd} in the path.");
     }
-    if (job.is_full() && task.kind == TaskKind::load) {
+    if (job.is_full() && !keeps_each_date(job)) {
       throw task.error_at("source.mode", "In full mode each date would replace the one before.",
                           "Set source.mode to incremental, or load one date with `landfall run --at`.");
     }

@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "base/process.h"
-#include "run/after_load.h"
 #include "run/control_files.h"
 #include "run/intake.h"
 #include "run/plan/readiness.h"
@@ -40,7 +39,7 @@ class Shipper {
 
  private:
   /// A run whose time is up still goes on until it has landed something, so that bad files cannot hold up the rest.
-  bool is_done() const { return stop_requested() || (report_.files.loaded > 0 && should_stop_()); }
+  bool is_done() const { return stop_requested() || ((report_.files.loaded > 0 || has_amended_) && should_stop_()); }
 
   void make_parcels() {
     parcels_.reserve(planned_.size());
@@ -140,7 +139,6 @@ class Shipper {
     const bool again = planned(parcel).again;
     parcel.rereading = may_be_same(parcel) && parcel.content->digest() == parcel.previous->digest;
     if (parcel.rereading) return again;
-    guard_only_copy(job_, parcel);
     return again || task_.source.on_change != OnChange::ignore;
   }
 
@@ -151,6 +149,7 @@ class Shipper {
       if (parcel->rereading) entries.push_back(parcel->sealed());
     }
     if (!entries.empty()) with_retries(task_, [&](bool) { target_.ledger().amend(entries); });
+    has_amended_ = has_amended_ || std::ranges::contains(entries, Trust::version, &LedgerEntry::trust);
     for (const Parcel* parcel : same) planned(*parcel).committed = parcel->rereading;
     report_.files.unchanged += same.size();
     report_.files.remaining -= same.size();
@@ -230,6 +229,7 @@ class Shipper {
   std::vector<PlannedFile*> planned_;
   std::vector<Parcel> parcels_;  ///< One for each of `planned_`.
   std::deque<Parcel*> pending_;
+  bool has_amended_ = false;  ///< Some file needs no look from the next run, which is progress too.
 };
 
 }  // namespace

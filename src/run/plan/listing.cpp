@@ -84,13 +84,21 @@ class PathLister {
       searches.push_back({&origin, std::move(pattern)});
     }
     const Search latest = searches.front();
-    while (!frontier.empty()) frontier = descend(std::move(frontier));
+    // A parameter can name folders too.
+    const std::string named = join_path(base_, parent_path(fixed_start(latest.pattern)));
+    bool reached = false;
+    while (!frontier.empty()) {
+      reached = reached || frontier.contains(named);
+      frontier = descend(std::move(frontier));
+    }
     if (!latest.origin->files.empty()) return;
     const std::string path = join_path(base_, latest.pattern);
     if (!path_.times.empty()) {
       listing_.absent.push_back({store_.place(path), "nothing is there yet"});
     } else if (find_wildcard(latest.pattern) == std::string::npos && !entered_ && !may_be_gone(path)) {
       throw not_there(store_, path);
+    } else if (!reached && !may_be_gone(named)) {
+      throw not_there(store_, named);
     }
   }
 

@@ -28,17 +28,44 @@ std::string date_in_name(std::string_view name) {
   return digits;
 }
 
-void keep_only_latest(std::vector<PlannedFile>& files) {
+auto recency(Instant path_date, std::string_view name, Instant modified) {
+  return std::tuple(path_date, date_in_name(name), modified, name);
+}
+
+/// The latest may have landed and left the source, as under `after_load`. That makes no older file the latest.
+bool is_outdated(Job& job, const PlannedFile& file) {
+  if (job.is_full() || file.known || file.verdict != Verdict::take) return false;
+  const auto own = recency(file.origin->path_date, file.name(), file.file->modified);
+  return std::ranges::any_of(job.target->ledger().entries(), [&](const LedgerEntry& entry) {
+    const bool competes =
+        entry.source == job.context.source && (!job.request.at || entry.path_date == file.origin->path_date);
+    return competes && recency(entry.path_date, entry.name, entry.modified) > own;
+  });
+}
+
+void keep_only_latest(Job& job, std::vector<PlannedFile>& files) {
   const auto rank = [](const PlannedFile& file) {
-    return std::tuple(file.verdict != Verdict::skip, file.origin->path_date, date_in_name(file.name()),
-                      file.file->modified, file.name());
+    return std::pair(file.verdict != Verdict::skip, recency(file.origin->path_date, file.name(), file.file->modified));
   };
   const auto latest = std::ranges::max_element(files, {}, rank);
   for (PlannedFile& file : files) {
-    if (&file == &*latest || file.verdict == Verdict::skip) continue;
+    if (file.verdict == Verdict::skip || (&file == &*latest && !is_outdated(job, file))) continue;
     file.verdict = Verdict::skip;
     file.reason = "not the latest";
   }
+}
+
+/// Whether files have landed from a place. The ledger may be shared with tasks that read elsewhere.
+bool has_held_files(Job& job, const std::string& place) {
+  Ledger& ledger = job.target->ledger();
+  // A trimmed manifest no longer names them.
+  if (job.task.source.forget_missing && !ledger.note(job.manifest->note_key()).empty()) return true;
+  const std::string folder = place + '/';
+  bool found = false;
+  ledger.scan([&](std::string_view known, std::string_view, Trust) {
+    found = found || known == place || known.starts_with(place.ends_with('/') ? place : folder);
+  });
+  return found;
 }
 
 /// Paths that overlap list a file more than once.
@@ -138,7 +165,8 @@ Plan make_plan(Job& job, Purpose purpose) {
   Plan plan{.listed_at = now()};
   plan.listing.explains = purpose == Purpose::explain;
   plan.listing.may_be_gone = [&](Store& store, const std::string& path) {
-    if (!store.capabilities().real_folders && !known.get().empty() && !job.is_full()) return true;
+    known.wait();
+    if (!store.capabilities().real_folders && !job.is_full() && has_held_files(job, store.place(path))) return true;
     return source.after_load.action != AfterLoad::Action::keep && known.get().look_up(store.place(path), "").known;
   };
   for (const SourcePath& path : job.sources) plan.listing.add(path, job.context.parameters, times);
@@ -149,7 +177,7 @@ Plan make_plan(Job& job, Purpose purpose) {
   for (const Origin& origin : plan.listing.origins) {
     if (!origin.files.empty()) judge.judge_all(origin);
   }
-  if (source.pick == Pick::latest) keep_only_latest(plan.files);
+  if (source.pick == Pick::latest) keep_only_latest(job, plan.files);
   std::ranges::stable_sort(plan.files, {}, &PlannedFile::name);
   judge_readiness(job, plan);
   return plan;

@@ -40,6 +40,20 @@ void check_overwrite(const TargetContext& context, const VolumeLayout& layout, c
   context.notices.add("volume.overwritten", "It overwrote the output of another source file.", parcel.place);
 }
 
+void check_only_copy(const TargetContext& context, const VolumeLayout& layout, const OutputJob& job) {
+  const SourceOptions& source = context.task.source;
+  if (source.after_load.action != AfterLoad::Action::remove) return;
+  const Parcel& parcel = *job.parcels.front();
+  const bool is_next_version = layout.is_one_to_one() && job.before->place == parcel.place;
+  if (is_next_version && source.on_change == OnChange::replace) return;
+  if (layout.is_one_to_one() && parcel.content->digest() == job.before->digest) return;
+  throw Error(Fault::bad_file, "source.only_copy",
+              fmt::format("It would overwrite {}, which is the only copy of what after_load has deleted.",
+                          printable(layout.place(job.name))),
+              fmt::format("Move that file away, or put a time such as ${{yyyyMMddHHmmss}} in target.folder.{}",
+                          is_next_version ? " For a correction, set source.on_change to replace." : ""));
+}
+
 void check_copy_append(const VolumeLayout& layout, const OutputJob& job) {
   constexpr std::array<std::string_view, 9> whole_formats = {"json", "parquet", "orc", "avro", "xlsx",
                                                              "zip",  "tar",     "tgz", "xml"};

@@ -11,6 +11,9 @@ bool takes_anothers_name(const TargetContext& context, const VolumeLayout& layou
 /// For such a job whose output is there: throws unless the bytes are the same or the user has asked for it.
 void check_overwrite(const TargetContext& context, const VolumeLayout& layout, const OutputJob& job);
 
+/// For a job whose output is there: throws if that holds what `after_load` has deleted from the source.
+void check_only_copy(const TargetContext& context, const VolumeLayout& layout, const OutputJob& job);
+
 /// Throws if adding bytes to the end of the existing copy would spoil it.
 void check_copy_append(const VolumeLayout& layout, const OutputJob& job);
 

@@ -117,8 +117,9 @@ class Planner {
 
   std::vector<std::string> files_to_look_at(const OutputJob& job) const {
     if (!appends(task_)) {
-      const bool matters =
-          job.before && !job.before->parts.empty() && takes_anothers_name(context_, layout_, job, is_full_);
+      const bool deletes = task_.source.after_load.action == AfterLoad::Action::remove;
+      const bool matters = job.before && !job.before->parts.empty() &&
+                           (deletes || takes_anothers_name(context_, layout_, job, is_full_));
       return matters ? std::vector{job.before->parts.front().name} : std::vector<std::string>();
     }
     if (!job.before) return {job.name};
@@ -159,6 +160,8 @@ class Planner {
       if (!job.replaced.empty()) job.neighbours = ledger_.entries_appended_to(job.name);
       if (task_.kind == TaskKind::copy) for_parcel(*job.parcels.front(), [&] { check_copy_append(layout_, job); });
     } else {
+      for (Parcel* parcel : job.parcels) for_parcel(*parcel, [&] { check_only_copy(context_, layout_, job); });
+      if (!takes_anothers_name(context_, layout_, job, is_full_)) return;
       for_parcel(*job.parcels.front(), [&] { check_overwrite(context_, layout_, job); });
     }
   }
