@@ -98,6 +98,12 @@ Error unclear_title(const SampleRow& first, const SampleRow& later) {
       {.line = first.line}};
 }
 
+/// Whether a row that looks like a comment or a title names every column, as "#name,city" and ",value" do.
+bool is_slight_header(const SampleRow& row, const SampleRow& next, std::size_t widest) {
+  if (is_comment(row)) return filled(row) >= std::max<std::size_t>(widest, 2) && extent(row) <= next.cells.size();
+  return widest == 2 && extent(row) == 2 && extent(next) == 2 && !is_filled(row.cells[0]);
+}
+
 /// The index of the header among rows that start with a filled one.
 std::size_t pass_title(Rows rows) {
   std::size_t widest = 0;
@@ -118,12 +124,18 @@ std::size_t pass_title(Rows rows) {
   const Rows above = rows.first(at);
   const Rows below = rows.subspan(at + 1);
   const Contrast found = contrast(rows[at], below);
+  const bool commented = std::ranges::all_of(above, [&](auto& row) { return is_comment(row) || is_blank(row); });
+  if (is_slight_header(above.back(), rows[at], widest) && (commented || at == 1)) {
+    const bool is_words = has_only_words(rows[at]);
+    if (found.shows_names() && is_words && above.back().cells[0].starts_with("# ")) return at;
+    if (found.shows_names() || (is_words && at > 1)) throw unclear_title(above.back(), rows[at]);
+    return at - 1;
+  }
   if (!found.shows_names() && !has_only_words(rows[at])) return 0;
   if (lone_gap) {
     if (found.shows_names()) throw unclear_title(rows[0], rows[at]);
     return 0;
   }
-  const bool commented = std::ranges::all_of(above, [&](auto& row) { return is_comment(row) || is_blank(row); });
   const bool set_apart = is_blank(above.back()) || (commented && filled(above.back()) != filled(rows[at]));
   if (commented && (set_apart || found.shows_names())) return at;
   if (commented && above.size() == 1) return 0;  // A header that starts with "#".

@@ -117,12 +117,21 @@ def test_one_column_keeps_every_row(workspace):
     [
         "country,2030,2031\nFR,1.5,2.5\n",
         "#,country,size\n1,FR,2\n",
+        "#name,city,country\nAnn,,NO\nBob,Oslo,NO\n",
+        ",name\nx,a\ny,b\n",
         "country,,\nFR,1,2\n",
         "company,country\nBP,GB\nTotal,FR\n",
     ],
 )
 def test_unusual_headers_and_rows_are_not_skipped(workspace, content):
     assert convert(workspace, content)["rows"]["loaded"] == content.count("\n") - 1
+
+
+def test_the_last_comment_may_be_the_header(workspace):
+    assert rows(workspace, "##made by hand\n#site,size\neast,5\nwest,6\n") == [
+        {"#site": "east", "size": 5},
+        {"#site": "west", "size": 6},
+    ]
 
 
 def test_no_header(workspace):
@@ -137,6 +146,8 @@ UNCLEAR = {
     "two delimiters": ("a,b;c\n1,2;3\n", 1, "read.delimiter", {"delimiter": ";"}, 1),
     "title or short header": ("people\nAnn,Paris\nBob,Rome\n", 1, "read.skip_rows", {"skip_rows": 1}, 1),
     "title over one column": ("Report\n\nid\n1\n2\n", 1, "read.skip_rows", {"skip_rows": 2}, 2),
+    "comment or header": ("#name,size\nAnn,n/a\nBob,5\nCy,6\n", 1, "read.skip_rows", {"skip_rows": 0}, 3),
+    "title or unnamed index": (",size\nAnn,n/a\nBob,5\nCy,6\n", 1, "read.skip_rows", {"skip_rows": 0}, 3),
     "two tables": ("bay,bins\n1,4\n2,6\n\n" + BODY, 1, "read.skip_rows", {"skip_rows": 4}, 2),
     "units": ("id,mass\n,kg\n1,5\n2,6\n", 2, "read.skip_rows", {"skip_rows": 2, "names": ["id", "mass"]}, 2),
     "totals": (BODY + "Total,,75\n\n", 4, "read.skip_footer", {"skip_footer": 0}, 3),
