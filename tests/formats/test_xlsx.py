@@ -220,3 +220,9 @@ DAMAGED = {
 @pytest.mark.parametrize("damage", DAMAGED)
 def test_a_damaged_workbook_lands_nothing(workspace, damage):
     assert refusal(workspace, "a.xlsx", DAMAGED[damage])["code"] in ("xlsx.damaged", "archive.damaged")
+
+
+def test_a_rejected_row_keeps_its_values(workspace):
+    workbook = saved([["id", "site", "note"], [1, "east", "a"], ["two", None, "b"]])
+    reading = read(workspace, "a.xlsx", workbook, columns={"id": "bigint"}, max_bad_rows=1)
+    assert [(row["line"], row["raw"]) for row in reading.rejected] == [(3, "two\t\tb")]

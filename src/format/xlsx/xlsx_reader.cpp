@@ -107,9 +107,19 @@ void check_not_totals(const Row& last, const Row& previous) {
 class SheetOrigin final : public RowOrigin {
  public:
   Location locate(std::size_t row) const override { return {.line = numbers[row], .counts_rows = true}; }
-  std::string raw(std::size_t) const override { return ""; }
+  std::string raw(std::size_t row) const override {
+    std::string text(margin, '\t');
+    for (std::size_t column = 0; column < width; ++column) {
+      if (column > 0) text += '\t';
+      if (!cells.is_null(row * width + column)) text += cells.text(row * width + column);
+    }
+    return text;
+  }
 
   std::vector<std::uint64_t> numbers;
+  TextColumn cells;  ///< Row after row.
+  std::size_t margin = 0;
+  std::size_t width = 0;
 };
 
 class XlsxReader final : public Reader {
@@ -148,6 +158,9 @@ class XlsxReader final : public Reader {
       batch.columns.emplace_back(
           TextColumn{all.block, batch.rows == 0 ? all.cells : all.cells + column, names_->size(), all.owner});
     }
+    origin->cells = all;
+    origin->margin = first_column_;
+    origin->width = names_->size();
     batch.origin = std::move(origin);
     return [batch = std::move(batch)]() mutable { return std::move(batch); };
   }
