@@ -179,6 +179,26 @@ def test_rows_that_are_read_again_do_not_block_retyping(dwh):
     assert dwh.tuples() == [(1,), (None,)]
 
 
+def test_rows_that_are_read_again_do_not_block_a_narrower_decimal(dwh):
+    dwh.put("a.csv", "v\n123456.25\n")
+    dwh.load()
+    dwh.put("a.csv", "v\n1.25\n")
+    dwh.load({"read.columns": {"v": "decimal(5,2)"}, "source.mode": "full"})
+    assert dwh.tuples() == [(1.25,)]
+
+
+def test_a_scale_cannot_grow_at_the_cost_of_old_rows(dwh):
+    large = "9" * 36 + ".25"
+    dwh.put("a.csv", f"v\n{large}\n")
+    dwh.load()
+    dwh.put("b.csv", "v\n0.12345\n")
+    error = dwh.refusal()
+    assert error["file"].endswith("b.csv")
+    assert "read.columns" in error["remedy"]
+    dwh.load({"read.columns": {"v": "text"}})
+    assert dwh.tuples() == [(large,), ("0.12345",)]
+
+
 @pytest.mark.parametrize("count", [1100, 1700])
 def test_a_file_that_is_too_wide_fails_alone(pg, count):
     pg.put("a.csv", "c0\n1\n")

@@ -131,3 +131,12 @@ def test_a_merge_larger_than_memory_spills(duck):
     assert duck.query("select count(*) as n, min(_row) as first from sales.orders") == [
         {"n": 500_000, "first": 100_001}
     ]
+
+
+def test_a_new_column_cannot_take_over_the_key(dwh):
+    key = {"target.unique_key": ["order_id"]}
+    dwh.put("a.csv", "Order ID,state\n1,old\n")
+    dwh.load(key)
+    dwh.put("b.csv", "order_id,state\n1,new\n")
+    assert dwh.refusal(key)["code"] == "table.missing_key"
+    assert dwh.tuples() == [(1, "old")]

@@ -110,6 +110,8 @@ std::optional<std::size_t> find_column(const Layout& layout, const std::string& 
     sources.push_back(column.target.source_name);
     columns.push_back(column.column.name);
   }
+  // The table's own name comes first, so that a later file's column of that name cannot become the key.
+  if (const auto same = std::ranges::find(columns, name); same != columns.end()) return same - columns.begin();
   return ColumnFinder(sources).find(name).or_else([&] { return ColumnFinder(columns).find(name); }).or_else([&] {
     return ColumnFinder(columns).find(snake_case(name));
   });

@@ -58,6 +58,13 @@ std::string exact_spellings(Type type) {
   }
 }
 
+/// A decimal can gain scale and lose whole digits. The warehouse then refuses the rows that need them.
+bool holds_every_value(Type from, Type to) {
+  constexpr int digits_of_bigint = 19;
+  const int whole = from.kind == bigint ? digits_of_bigint : from.precision - from.scale;
+  return widens(from, to) && (to.kind != decimal || to.precision - to.scale >= whole);
+}
+
 /// A condition for the rows whose value the change would not keep, or nothing if there can be none.
 std::string spoiled(const Session& session, const Task& task, const TypeChange& change) {
   const std::string column = quote_name(change.from.name);
@@ -79,7 +86,8 @@ Error cannot_change(const Task& task, const TableName& name, const TypeChange& c
     return {Fault::refused,
             "table.cannot_widen",
             std::move(cause),
-            "Change the column's type in the warehouse yourself, then run again.",
+            "Set read.columns to a type that holds both the old and the new values, such as text, or change the "
+            "column's type in the warehouse yourself.",
             {.column = change.from.name}};
   }
   Error error = task.error_at("read.columns", std::move(cause),
@@ -104,7 +112,7 @@ void change_type(Session& session, const Task& task, const TableName& name, cons
   const std::string table = session.qualified(name);
   const std::string column = quote_name(change.from.name);
   const auto unless_leaving = [&](const std::string& sql) {
-    if (leaving.empty() || widens(change.from.type, change.to.type)) return sql;
+    if (leaving.empty() || holds_every_value(change.from.type, change.to.type)) return sql;
     return fmt::format("CASE WHEN {} THEN NULL ELSE {} END", leaving, sql);
   };
   if (const std::string condition = spoiled(session, task, change); !condition.empty()) {
