@@ -32,6 +32,13 @@ auto within(const std::string& member, Step&& step) {
   }
 }
 
+/// The delimiter of delimited text, else the format.
+std::string_view kind_of(const Reader& reader) {
+  const auto found = std::ranges::find_if(
+      reader.settings, [](const auto& setting) { return setting.first == "format" || setting.first == "delimiter"; });
+  return found == reader.settings.end() ? std::string_view() : found->second;
+}
+
 class MemberOrigin final : public RowOrigin {
  public:
   MemberOrigin(std::shared_ptr<const RowOrigin> inner, std::string member)
@@ -68,6 +75,7 @@ class ArchiveReader final : public Reader {
       std::optional<Piece> piece = within(member_, [&] { return reader_->next(); });
       if (piece) {
         if (settings.empty()) settings = reader_->settings;
+        is_mixed |= reader_->is_mixed || kind_of(*reader_) != kind_of(*this);
         return piece_of_member(std::move(*piece), member_);
       }
       for (Notice& notice : reader_->notices) add_notice(std::move(notice));

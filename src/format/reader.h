@@ -28,6 +28,8 @@ class Reader {
   std::vector<Notice> notices;
   /// The settings in force, by their `read` keys, for `preview`. Whole after the first `next`.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// Whether members of an archive differ in format or delimiter. Whole once `next` has returned nothing.
+  bool is_mixed = false;
 };
 
 /// Decrypts, unpacks, decompresses and parses a file, by `options`, else its name, else its first bytes. The members

@@ -135,6 +135,9 @@ void observe_numbers(const TextColumn& column, std::size_t rows, Expectation exp
     comma = try_numbers<','>(column, rows, expected, evidence.digits[1]);
   }
   if (conventions.decimal_mark) (conventions.decimal_mark == '.' ? comma : point).misfits = countless;
+  if (point.misfits == comma.misfits && ((point.traits | comma.traits) & trait::two_numbers) != 0) {
+    evidence.traits |= trait::open_mark;
+  }
 }
 
 void observe_times(const TextColumn& column, std::size_t rows, Expectation expected, const Conventions& conventions,
@@ -160,6 +163,9 @@ void observe_times(const TextColumn& column, std::size_t rows, Expectation expec
   });
   both.traits |= iso_traits;
   for (Candidate& order : evidence.times) merge_candidate(order, both);
+  if (evidence.times[0].misfits == evidence.times[1].misfits && (both.traits & trait::two_dates) != 0) {
+    evidence.traits |= trait::open_order;
+  }
 }
 
 /// Notes what kinds of value there are. A column that has delimited text is taken to have nothing else.
@@ -209,6 +215,16 @@ int most_digits(const TypedColumn& column, std::size_t rows) {
   return std::ranges::count_if(powers_of_ten, [&](__int128 power) { return most >= power || least <= -power; });
 }
 
+bool has_far_year(const TypedColumn& dates, std::size_t rows) {
+  constexpr std::int32_t first_day = -719162;  // 0001-01-01
+  constexpr std::int32_t last_day = 2932896;   // 9999-12-31
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::int32_t day = dates.as<std::int32_t>()[row];
+    if ((day < first_day || day > last_day) && !dates.is_null(row)) return true;
+  }
+  return false;
+}
+
 Evidence observe_typed(const TypedColumn& column, std::size_t rows) {
   Evidence evidence{.stated = column.type};
   std::size_t first = 0;
@@ -217,6 +233,7 @@ Evidence observe_typed(const TypedColumn& column, std::size_t rows) {
   evidence.traits = trait::value;
 
   const TypeKind kind = column.type.kind;
+  if (kind == TypeKind::date && has_far_year(column, rows)) evidence.traits |= trait::far_year;
   const auto candidate = [&](Family family, trait::Set traits) {
     return Candidate{family_of(kind) == family ? 0U : 1U, traits};
   };

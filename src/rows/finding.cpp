@@ -36,6 +36,7 @@ Family family_from(const Evidence& evidence, Expectation expected) {
 /// Nothing if the column has two readings.
 std::optional<char> choose_mark(const Evidence& evidence, const FileHabits& habits) {
   const auto& [point, comma] = evidence.numbers;
+  if (habits.is_mixed && (evidence.traits & trait::open_mark) != 0) return std::nullopt;
   if (point.misfits != comma.misfits) return point.misfits < comma.misfits ? '.' : ',';
   const bool comma_may_group = (point.traits & trait::two_numbers) != 0;
   const bool point_may_group = (comma.traits & trait::two_numbers) != 0;
@@ -50,6 +51,7 @@ std::optional<char> choose_mark(const Evidence& evidence, const FileHabits& habi
 
 std::optional<DateOrder> choose_order(const Evidence& evidence, const FileHabits& habits) {
   const auto& [day_first, month_first] = evidence.times;
+  if (habits.is_mixed && (evidence.traits & trait::open_order) != 0) return std::nullopt;
   if (day_first.misfits != month_first.misfits) {
     return day_first.misfits < month_first.misfits ? DateOrder::day_first : DateOrder::month_first;
   }
@@ -178,6 +180,8 @@ bool surely_holds(Type type, const Finding& finding) {
       return finding.digits.needed_scale <= type.scale && finding.digits.whole <= type.precision - type.scale;
     case TypeKind::date:
       return !finding.has(trait::clock);
+    case TypeKind::timestamp:
+      return !finding.has(trait::far_year);
     case TypeKind::timestamptz:
       return !finding.has(trait::local);
     default:

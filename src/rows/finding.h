@@ -24,6 +24,7 @@ struct Finding {
 /// What the rest of a file says about a column that has two readings.
 struct FileHabits {
   char delimiter = 0;
+  bool is_mixed = false;  ///< It is an archive of unlike members, and one says nothing about another.
   bool point = false;
   bool comma = false;
   bool day_first = false;

@@ -35,6 +35,10 @@ enum : Set {
   nanoseconds = 1U << 22,  ///< It would be a timestamp if it stopped at microseconds.
 
   ledger_sign = 1U << 23,  ///< It is negative by brackets or a trailing minus.
+  far_year = 1U << 24,     ///< It is a format's own date, outside the years that a spelled one may have.
+
+  open_mark = 1U << 25,   ///< It is `two_numbers`, and no value of its column in the same batch settles that.
+  open_order = 1U << 26,  ///< The same for `two_dates`.
 };
 
 }  // namespace landfall::trait

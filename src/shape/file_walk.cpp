@@ -114,6 +114,7 @@ WalkStep FileWalk::cut(OpenFile& open) const {
     if (!open.reader) open.reader = open_reader(file.content, file.name, job_.task.read);
     auto piece = open.reader->next();
     step.delimiter = delimiter_of(*open.reader);
+    step.is_mixed = open.reader->is_mixed;
     if (piece) {
       step.piece = *std::move(piece);
       return step;

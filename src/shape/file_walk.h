@@ -19,6 +19,7 @@ struct WalkStep {
   std::size_t index = 0;
   Piece piece;  ///< Null at the end. A fault in cutting the file is a piece that throws, and its last step.
   char delimiter = 0;
+  bool is_mixed = false;
   std::vector<Notice> notices;  ///< At the end.
 };
 

@@ -120,7 +120,8 @@ class FitAttempt {
   }
 
   FileHabits habits_of(const FileSurvey& survey) const {
-    FileHabits habits{.delimiter = survey.delimiter, .comma = job_.conventions.decimal_mark == ','};
+    FileHabits habits{
+        .delimiter = survey.delimiter, .is_mixed = survey.is_mixed, .comma = job_.conventions.decimal_mark == ','};
     for (const auto& probe : survey.probes) {
       if (probe) habits.learn(probe->evidence, probe->expected);
     }

@@ -84,6 +84,7 @@ class SampledStream : public GuessedStream {
   std::optional<WalkStep> next_piece() {
     while (auto step = walk_.next()) {
       job_.surveys[step->file].delimiter = step->delimiter;
+      job_.surveys[step->file].is_mixed = step->is_mixed;
       if (step->piece) return step;
       job_.surveys[step->file].notices = std::move(step->notices);
     }

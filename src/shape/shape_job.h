@@ -45,6 +45,7 @@ struct FileSurvey {
   std::vector<std::uint64_t> rows_after;  ///< Good and bad together, up to the end of each piece.
   RowTally unreadable;
   char delimiter = 0;
+  bool is_mixed = false;
   std::vector<Notice> notices;
   std::vector<Batch> kept;  ///< All of its batches, or none.
 

@@ -72,7 +72,7 @@ SourceColumns::SourceColumns(std::vector<std::string> source_names, bool keys, c
 }
 
 Partners SourceColumns::places_of(const SourceColumns& part) const {
-  if (&part != this) return index.match(part.names, part.are_keys);
+  if (&part != this) return index.match(part.names, are_keys && part.are_keys);
   Partners same(names.size());
   std::ranges::iota(same, std::size_t{0});
   return same;

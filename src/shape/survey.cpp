@@ -133,6 +133,7 @@ void survey_files(ShapeJob& job) {
   };
   scan_files(job, job.good_files(), work, [&](WalkStep& end) {
     job.surveys[end.file].delimiter = end.delimiter;
+    job.surveys[end.file].is_mixed = end.is_mixed;
     job.surveys[end.file].notices = std::move(end.notices);
     check_whole_file(job, end.file);
     keeper.end_file(end.file);
