@@ -33,8 +33,12 @@ class Run {
       job_.request.full = true;
     }
     Plan plan = make_plan(job_, Purpose::run);
+    if (!plan.moves.empty()) {
+      with_retries(job_.task, [&](bool) { job_.target->ledger().move(plan.moves); });
+      plan = make_plan(job_, Purpose::run);
+    }
     note_open_dates(job_, plan);
-    wait_to_settle(job_, plan);
+    wait_to_settle(job_, plan, time_left());
     count_planned(plan);
     crash_point("planned");
 
@@ -56,6 +60,12 @@ class Run {
  private:
   bool should_stop() const {
     return stop_requested() || (job_.task.max_runtime && now() - report_.started >= *job_.task.max_runtime);
+  }
+
+  /// A run that cannot stop between files has no limit.
+  Duration time_left() const {
+    if (!job_.task.max_runtime || job_.is_full() || job_.target->wants_one_shipment()) return Duration::max();
+    return *job_.task.max_runtime - (now() - report_.started);
   }
 
   File lock_task() {

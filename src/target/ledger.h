@@ -36,6 +36,12 @@ struct LedgerEntry {
   std::string source;  ///< A fingerprint of the task's paths, which still marks its files after it is renamed.
 };
 
+/// A file that is now found at another place.
+struct LedgerMove {
+  std::string from;
+  std::string to;
+};
+
 /// What a target has committed. Reading it creates nothing. One thread at a time.
 class Ledger {
  public:
@@ -52,6 +58,8 @@ class Ledger {
 
   /// Sets `version`, `modified` and `trust` of existing entries whose `digest` still matches. No data changes.
   virtual void amend(std::span<const LedgerEntry> entries) = 0;
+  /// Gives entries their new place, unless that has one, and has their bytes compared next time. No data changes.
+  virtual void move(std::span<const LedgerMove> moves) = 0;
 
   /// A little state that lives and dies with the ledger. An unset note is empty.
   virtual std::string note(const std::string& key) = 0;

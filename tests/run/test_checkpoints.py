@@ -98,3 +98,11 @@ def test_renaming_a_task_loads_nothing(workspace, target):
     workspace.call("run", "before")
     (workspace / "tasks/before.yml").rename(workspace / "tasks/after.yml")
     assert workspace.json("run", "after")["files"]["unchanged"] == 2
+
+
+def test_a_file_that_cannot_settle_within_max_runtime_is_left_to_the_next_run(workspace):
+    workspace.put("in/a.csv", "id\n1\n")
+    workspace.put("in/b.csv", "id\n2\n", modified=4_000_000_000)
+    files = workspace.json("load", "in", "t", "--settle", "1h", "--max-runtime", "1m")["files"]
+    assert (files["loaded"], files["waiting"]) == (1, 1)
+    assert workspace.json("load", "in", "t", "--settle", "1s", "--max-runtime", "0s")["files"]["loaded"] == 1

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import time
 
 import pytest
 
@@ -177,3 +178,27 @@ def test_a_task_never_takes_what_it_wrote(workspace):
         workspace.call("copy", "raw", "raw/copies", "--settle", "0")
     assert list(read_tree(workspace / "raw")) == ["a.csv", "copies/a.csv"]
     assert "the files come from" in workspace.call("copy", "raw", "raw", status=2).stderr
+
+
+def test_a_doubled_slash_after_a_wildcard_is_one(workspace):
+    workspace.put("in/east/a.csv", "id\n1\n")
+    assert workspace.json("load", "in/*//a.csv", "t")["files"]["loaded"] == 1
+
+
+def test_an_old_failing_file_keeps_only_its_own_date_open(workspace):
+    def minute(days_ago):
+        return time.strftime("%Y%m%d%H%M", time.gmtime(time.time() - days_ago * 86400))
+
+    def run(lookback, status):
+        source = {"path": "in/${yyyyMMddHHmm}/*.csv", "lookback": lookback}
+        workspace.task("t", {"source": source, "target": {"table": "t"}, "timezone": "UTC"})
+        return workspace.json("run", "t", status=status)["files"]
+
+    bad = f"in/{minute(3)}/bad.csv"
+    workspace.put(bad, "id\n1,2\n")
+    run("4d", 3)
+    run("1h", 3)
+    workspace.put(f"in/{minute(2)}/closed.csv", "id\n2\n")
+    assert run("1h", 3)["loaded"] == 0
+    workspace.put(bad, "id\n1\n")
+    assert run("1h", 0)["loaded"] == 1

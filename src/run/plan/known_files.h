@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,7 +11,7 @@
 
 namespace landfall {
 
-/// What planning needs of a ledger, in 32 bytes a file.
+/// What planning needs of a ledger, in 32 bytes a file, and the places that lie outside the task's roots.
 class KnownFiles {
  public:
   struct Match {
@@ -17,10 +20,13 @@ class KnownFiles {
     Trust trust = Trust::version;
   };
 
-  explicit KnownFiles(Ledger& ledger);
+  KnownFiles(Ledger& ledger, std::span<const std::string> roots);
 
   bool empty() const { return entries_.empty(); }
   Match look_up(std::string_view place, std::string_view version) const;
+
+  bool has_elsewhere() const { return !elsewhere_.empty(); }
+  void visit_elsewhere(const std::function<void(std::string_view place)>& visit) const;
 
  private:
   struct Entry {
@@ -33,6 +39,7 @@ class KnownFiles {
 
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> buckets_;
+  std::string elsewhere_;  ///< Each place ends with a NUL.
 };
 
 }  // namespace landfall

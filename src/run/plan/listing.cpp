@@ -78,6 +78,8 @@ class PathLister {
     for (const Instant at : times | std::views::reverse) {
       parameters.at = at;
       std::string pattern = expand(path_.pattern, parameters, escape_glob);
+      pattern.erase(std::ranges::unique(pattern, [](char a, char b) { return a == '/' && b == '/'; }).begin(),
+                    pattern.end());
       if (!seen.insert(pattern).second) continue;
       Origin& origin = listing_.origins.emplace_back(&store_, base_, parameters, path_.date(parameters));
       origin.asked = base_name(pattern);

@@ -1,6 +1,9 @@
 #include "run/plan/open_dates.h"
 
 #include <algorithm>
+#include <set>
+
+#include "base/text.h"
 
 namespace landfall {
 namespace {
@@ -19,22 +22,37 @@ std::string note_key(const Job& job) { return "open_since/" + job.context.source
 std::vector<Instant> times_to_list(Job& job) {
   const Instant at = job.context.parameters.at;
   if (!lookback_unit(job)) return {at};
+  const std::string note = job.target->ledger().note(note_key(job));
+  std::vector<Instant> times;
+  for (const std::string_view text : split(note, ',')) {
+    if (const auto time = parse_time(text, nullptr)) times.push_back(*time);
+  }
   Instant from = at - job.task.source.lookback;
-  if (const auto open = parse_time(job.target->ledger().note(note_key(job)), nullptr)) from = std::min(from, *open);
-  return distinct_times(job.sources, job.context.parameters, from, at, TimeUnit::minute);
+  if (!times.empty()) {
+    from = std::min(from, times.back());
+    times.pop_back();
+  }
+  times.append_range(distinct_times(job.sources, job.context.parameters, from, at, TimeUnit::minute));
+  std::ranges::sort(times);
+  return times;
 }
 
 void note_open_dates(Job& job, const Plan& plan) {
   const std::optional<TimeUnit> unit = lookback_unit(job);
   if (!unit) return;
   // Files may still come for every date within the lookback, however long it is until the next run.
-  Instant earliest = job.context.parameters.at - job.task.source.lookback;
+  // Rounded, so that most runs have nothing to write.
+  const Instant since =
+      start_of(std::min(*unit, TimeUnit::day), job.context.parameters.at - job.task.source.lookback, job.task.zone);
+  std::set<Instant> earlier;
   for (const PlannedFile& file : plan.files) {
     const bool finished = file.committed || file.verdict == Verdict::skip || file.verdict == Verdict::unchanged;
-    if (!finished && file.origin->path_date != Instant{}) earliest = std::min(earliest, file.origin->parameters.at);
+    const Instant at = file.origin->parameters.at;
+    if (!finished && file.origin->path_date != Instant{} && at < since) earlier.insert(at);
   }
-  // Rounded, so that most runs have nothing to write.
-  const std::string value = iso_time(start_of(std::min(*unit, TimeUnit::day), earliest, job.task.zone));
+  std::string value;
+  for (const Instant at : earlier) value += iso_time(at) + ',';
+  value += iso_time(since);
   Ledger& ledger = job.target->ledger();
   if (ledger.note(note_key(job)) != value) ledger.set_note(note_key(job), value);
 }

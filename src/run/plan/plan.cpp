@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "run/plan/known_files.h"
+#include "run/plan/moves.h"
 #include "run/plan/name_rules.h"
 #include "run/plan/open_dates.h"
 #include "run/plan/own_files.h"
@@ -158,9 +159,10 @@ class Judge {
 Plan make_plan(Job& job, Purpose purpose) {
   const SourceOptions& source = job.task.source;
   const std::vector<Instant> times = times_to_list(job);
+  const std::vector<std::string> roots = source_roots(job);
   // A large ledger takes about as long to read as its files take to list.
   const std::shared_future<KnownFiles> known =
-      std::async(std::launch::async, [&] { return KnownFiles(job.target->ledger()); });
+      std::async(std::launch::async, [&] { return KnownFiles(job.target->ledger(), roots); });
 
   Plan plan{.listed_at = now()};
   plan.listing.explains = purpose == Purpose::explain;
@@ -177,6 +179,7 @@ Plan make_plan(Job& job, Purpose purpose) {
   for (const Origin& origin : plan.listing.origins) {
     if (!origin.files.empty()) judge.judge_all(origin);
   }
+  find_moves(job, known.get(), plan);
   if (source.pick == Pick::latest) keep_only_latest(job, plan.files);
   std::ranges::stable_sort(plan.files, {}, &PlannedFile::name);
   judge_readiness(job, plan);

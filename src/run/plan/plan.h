@@ -34,6 +34,8 @@ struct Plan {
   std::vector<PlannedFile> files;
   std::uint64_t uneventful = 0;  ///< Unchanged files that are not among `files`.
   Instant listed_at;
+  /// Entries whose folder has moved. A run has the ledger follow them, and plans again.
+  std::vector<LedgerMove> moves;
 };
 
 enum class Purpose { run, explain };

@@ -102,9 +102,14 @@ void judge_readiness(const Job& job, Plan& plan) {
   }
 }
 
-void wait_to_settle(Job& job, Plan& plan) {
+void wait_to_settle(Job& job, Plan& plan, Duration time_left) {
   std::vector<PlannedFile*> fresh = files_with(plan, Verdict::take);
-  std::erase_if(fresh, [](const PlannedFile* file) { return file->unsettled == 0s; });
+  if (fresh.empty()) return;
+  const Duration shortest = (*std::ranges::min_element(fresh, {}, &PlannedFile::unsettled))->unsettled;
+  for (PlannedFile* file : fresh) {
+    if (file->unsettled > std::max(time_left, shortest)) hold(*file, "too fresh to settle within max_runtime");
+  }
+  std::erase_if(fresh, [](const PlannedFile* file) { return file->unsettled == 0s || file->verdict == Verdict::wait; });
   if (fresh.empty()) return;
   const Duration longest = (*std::ranges::max_element(fresh, {}, &PlannedFile::unsettled))->unsettled;
   if (longest > 500ms) {

@@ -14,8 +14,9 @@ namespace landfall {
 /// Has files wait for their markers and control files, and works out how long fresh ones must hold still.
 void judge_readiness(const Job& job, Plan& plan);
 
-/// Waits once for all fresh files. Those that did not hold still wait for a later run.
-void wait_to_settle(Job& job, Plan& plan);
+/// Waits once for all fresh files. Those that did not hold still wait for a later run, and so do those that
+/// need more than `time_left`, unless nothing could be taken sooner.
+void wait_to_settle(Job& job, Plan& plan, Duration time_left);
 
 /// The path that a template such as `${file}.ok` names in a file's folder.
 std::string path_beside(const Job& job, const PlannedFile& file, const std::string& name_template);

@@ -256,6 +256,19 @@ void Books::remove(std::span<const std::int64_t> ids) {
       fmt::format("DELETE FROM {} WHERE {} AND {}", files_table(), of_this_table(), is_among("load_id", ids)));
 }
 
+void Books::move(std::span<const LedgerMove> moves) {
+  const std::vector columns = columns_of(session_, {{"old_place", text}, {"new_place", text}});
+  session_.create_temporary("_landfall_moved", "(" + column_definitions(columns) + ")");
+  RowsBuilder rows(columns);
+  for (const LedgerMove& move : moves) rows.text(move.from).text(move.to);
+  rows.insert_into(session_, "_landfall_moved");
+  session_.execute(fmt::format(
+      "UPDATE {0} AS f SET place = m.new_place, trust = CASE f.trust WHEN 'version' THEN 'content' ELSE f.trust END "
+      "FROM _landfall_moved m WHERE {1} AND f.place = m.old_place "
+      "AND NOT EXISTS (SELECT 1 FROM {0} AS g WHERE {2} AND g.place = m.new_place)",
+      files_table(), of_this_table("f."), of_this_table("g.")));
+}
+
 void Books::amend(std::span<const LedgerEntry> entries) {
   const std::vector columns = columns_of(session_, amendments_shape);
   session_.create_temporary("_landfall_amended", "(" + column_definitions(columns) + ")");

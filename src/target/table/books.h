@@ -62,6 +62,7 @@ class Books {
   void add(std::span<const Load> loads);
   void retire(std::span<const std::int64_t> ids);
   void remove(std::span<const std::int64_t> ids);
+  void move(std::span<const LedgerMove> moves);
   void amend(std::span<const LedgerEntry> entries);
   void set_bindings(std::span<const Binding> bindings);
   void set_note(const std::string& key, const std::string& value);

@@ -178,6 +178,10 @@ class TableTarget final : public Target, Ledger {
     if (!entries.empty()) write_books([&](Books& books) { books.amend(entries); });
   }
 
+  void move(std::span<const LedgerMove> moves) override {
+    write_books([&](Books& books) { books.move(moves); });
+  }
+
   std::string note(const std::string& key) override {
     std::string value;
     read_books([&](const Books& books) { value = books.note(key); });

@@ -1,6 +1,7 @@
 #include "target/volume/volume_ledger.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.h"
@@ -219,6 +220,35 @@ void VolumeLedger::amend(std::span<const LedgerEntry> entries) {
       entry.modified = amended.modified;
       entry.trust = amended.trust;
       recorder.put(entry, to_record(entry));
+    }
+    recorder.put({revision_key, random_hex(16)});
+  });
+}
+
+void VolumeLedger::move(std::span<const LedgerMove> moves) {
+  if (existing() == nullptr) return;
+  database_->transact([&] {
+    const std::string file = companion(".sqlite");
+    Recorder recorder(*database_);
+    auto take = database_->prepare(
+        "DELETE FROM files WHERE place = ? AND NOT EXISTS (SELECT 1 FROM files WHERE place = ?) RETURNING record");
+    std::unordered_map<std::string_view, std::string_view> moved;
+    for (const auto& [from, to] : moves) {
+      if (!take.with(from, to).step()) continue;
+      auto entry = from_record<VolumeEntry>(take.text(0), file);
+      take.step();
+      entry.place = to;
+      if (entry.trust == Trust::version) entry.trust = Trust::content;
+      recorder.put(entry, to_record(entry));
+      moved.emplace(from, to);
+    }
+    for (OutputRecord& output : select<OutputRecord>("SELECT record FROM outputs WHERE place <> ?", "")) {
+      const auto found = moved.find(output.place);
+      if (found == moved.end()) continue;
+      output.place = found->second;
+      // So that it wins over its copy in an older manifest.
+      output.written += Duration(1);
+      recorder.put(output, to_record(output));
     }
     recorder.put({revision_key, random_hex(16)});
   });

@@ -22,6 +22,7 @@ class VolumeLedger final : public PortableLedger {
   std::vector<LedgerEntry> find(std::span<const std::string> places) override;
   std::vector<LedgerEntry> entries() override;
   void amend(std::span<const LedgerEntry> entries) override;
+  void move(std::span<const LedgerMove> moves) override;
   std::string note(const std::string& key) override;
   void set_note(const std::string& key, const std::string& value) override;
 
