@@ -52,8 +52,9 @@ std::string shown(const SampleRow& row) {
 
 /// How the cells of a row compare with the columns under them.
 struct Contrast {
-  std::size_t unlike = 0;  ///< Such as a word above numbers.
-  std::size_t alike = 0;   ///< Such as a number above numbers. Words above words say nothing.
+  std::size_t unlike = 0;              ///< Such as a word above numbers.
+  std::size_t alike = 0;               ///< Such as a number above numbers. Words above words say nothing.
+  std::size_t numbers_over_words = 0;  ///< Of `unlike`. Data has these too, above an "n/a".
 
   bool shows_names() const { return unlike > alike; }
   bool shows_data() const { return alike > 0 && !shows_names(); }
@@ -68,15 +69,18 @@ Contrast contrast(const SampleRow& row, Rows below) {
     const Look own = family(look_of(row.cells[column]));
     if (own == Look::blank) continue;
     std::size_t others = 0;
+    std::size_t words = 0;
     bool repeats = false;
     for (const SampleRow& other : below) {
       const Look look = column < other.cells.size() ? family(look_of(other.cells[column])) : Look::blank;
       repeats = look == own || (own == Look::number && look == Look::year);
       if (repeats) break;
       if (look != Look::blank) ++others;
+      if (look == Look::word) ++words;
     }
     if (!repeats && others > 0) {
       ++result.unlike;
+      if (own == Look::number && words == others) ++result.numbers_over_words;
     } else if (own != Look::word && (repeats || own != Look::year)) {
       ++result.alike;
     }
@@ -86,6 +90,18 @@ Contrast contrast(const SampleRow& row, Rows below) {
 
 bool has_only_words(const SampleRow& row) {
   return std::ranges::all_of(row.cells, [](const std::string& cell) { return look_of(cell) <= Look::word; });
+}
+
+bool means_no_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 8> no_value{"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"};
+  return std::ranges::contains(no_value, ascii_lower(cell));
+}
+
+/// The columns of `first`, without those at the right edge that are empty all the way down.
+std::size_t used_width(const SampleRow& first, Rows below) {
+  std::size_t width = extent(first);
+  for (const SampleRow& row : below) width = std::max(width, std::min(extent(row), first.cells.size()));
+  return width;
 }
 
 Error unclear_title(const SampleRow& first, const SampleRow& later) {
@@ -102,6 +118,47 @@ Error unclear_title(const SampleRow& first, const SampleRow& later) {
 bool is_slight_header(const SampleRow& row, const SampleRow& next, std::size_t widest) {
   if (is_comment(row)) return filled(row) >= std::max<std::size_t>(widest, 2) && extent(row) <= next.cells.size();
   return widest == 2 && extent(row) == 2 && extent(next) == 2 && !is_filled(row.cells[0]);
+}
+
+/// Whether a row above `wider` could be a header that leaves columns out, and is no sentence or "label:" with a value.
+bool may_be_short_header(const SampleRow& row, const SampleRow& wider) {
+  const auto is_spaced = [](const SampleRow& one) {
+    return std::ranges::any_of(one.cells, [](const std::string& cell) { return cell.starts_with(' '); });
+  };
+  const auto is_name = [](const std::string& cell) { return look_of(cell) <= Look::year && !cell.contains(':'); };
+  return filled(row) >= 2 && !is_comment(row) && std::ranges::all_of(row.cells, is_name) &&
+         (!is_spaced(row) || is_spaced(wider));
+}
+
+/// Whether a row has a cell that names seldom are: a number, a value like those below, "n/a", or the same text as one
+/// below.
+bool has_sign_of_data(const SampleRow& row, Rows below) {
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    const std::string& cell = row.cells[column];
+    const auto repeats = [&](const SampleRow& other) {
+      return column < other.cells.size() && other.cells[column] == cell && other.cells != row.cells;
+    };
+    if (!is_filled(cell)) continue;
+    if (look_of(cell) == Look::number || means_no_value(cell) || std::ranges::any_of(below, repeats)) return true;
+  }
+  return contrast(row, below).alike > 0;
+}
+
+/// Throws unless `names` makes a better header than any row above it. Taking data for the header would lose that row.
+void check_title(Rows above, const SampleRow& names, Rows below) {
+  const Contrast found = contrast(names, below);
+  const bool leaves_unnamed = used_width(names, below) > extent(names);
+  const auto rival = std::ranges::find_if(above, [&](auto& row) { return may_be_short_header(row, names); });
+  if (rival != above.end()) {
+    // Several rows of a label and a value are export details.
+    const bool is_lone = std::ranges::count_if(above, [](auto& row) { return filled(row) >= 2; }) == 1;
+    if (leaves_unnamed || has_sign_of_data(names, below) || (is_lone && !found.shows_names())) {
+      throw unclear_title(*rival, names);
+    }
+  }
+  const bool is_set_apart = filled(above.back()) == 0 || is_comment(above.back());
+  const bool is_proven = found.unlike - found.numbers_over_words > found.alike;
+  if (!is_proven && (leaves_unnamed || !is_set_apart)) throw unclear_title(above.front(), names);
 }
 
 /// The index of the header among rows that start with a filled one.
@@ -137,7 +194,10 @@ std::size_t pass_title(Rows rows) {
     return 0;
   }
   const bool set_apart = is_blank(above.back()) || (commented && filled(above.back()) != filled(rows[at]));
-  if (commented && (set_apart || found.shows_names())) return at;
+  if (commented && (set_apart || found.shows_names())) {
+    check_title(above, rows[at], below);
+    return at;
+  }
   if (commented && above.size() == 1) return 0;  // A header that starts with "#".
 
   // A few wide rows in a narrow table are ragged or well filled, and what precedes them is data.
@@ -149,8 +209,9 @@ std::size_t pass_title(Rows rows) {
   constexpr std::size_t longest_title = 20;
   const bool above_is_table = at > longest_title || (std::ranges::count_if(above, std::not_fn(is_blank)) > 2 &&
                                                      contrast(rows[0], above.subspan(1)).shows_names());
-  if ((set_apart || found.shows_names()) && !above_is_table) return at;
-  throw unclear_title(rows[0], rows[at]);
+  if ((!set_apart && !found.shows_names()) || above_is_table) throw unclear_title(rows[0], rows[at]);
+  check_title(above, rows[at], below);
+  return at;
 }
 
 void check_not_data(const SampleRow& row, Rows below) {
@@ -164,7 +225,6 @@ void check_not_data(const SampleRow& row, Rows below) {
 /// Such as ",kg,EUR" under "id,weight,price", which would turn those columns into text.
 void check_not_units(Rows rows, const ReadOptions& options) {
   if (rows.size() < 3 || rows[0].cells.size() < 2 || filled(rows[0]) == 0 || !may_start_units(rows[0].cells[0])) return;
-  constexpr std::array<std::string_view, 8> no_value{"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"};
   for (std::size_t column = 0; const std::string& cell : rows[0].cells) {
     const auto holds = [&, at = column++](std::initializer_list<Look> looks) {
       return std::ranges::count_if(rows.subspan(1), [&](const SampleRow& row) {
@@ -173,7 +233,7 @@ void check_not_units(Rows rows, const ReadOptions& options) {
     };
     if (!is_filled(cell)) continue;
     if (look_of(cell) != Look::word || holds({Look::word}) > 0 || holds({Look::number, Look::year, Look::date}) < 2 ||
-        std::ranges::contains(no_value, ascii_lower(cell)) || std::ranges::contains(options.null_values, cell)) {
+        means_no_value(cell) || std::ranges::contains(options.null_values, cell)) {
       return;
     }
   }
@@ -190,13 +250,6 @@ bool is_totals_label(std::string_view cell) {
                                                     "gesamt", "totaal", "totale",      "合计", "总计"};
   cell = trim(cell);
   return std::ranges::contains(labels, ascii_lower(cell.substr(0, cell.size() - cell.ends_with(':'))));
-}
-
-/// The columns of `first`, without those at the right edge that are empty all the way down.
-std::size_t used_width(const SampleRow& first, Rows below) {
-  std::size_t width = extent(first);
-  for (const SampleRow& row : below) width = std::max(width, std::min(extent(row), first.cells.size()));
-  return width;
 }
 
 }  // namespace

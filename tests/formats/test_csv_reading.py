@@ -162,6 +162,29 @@ def test_two_readings_name_the_setting_that_decides(workspace, content, line, se
     assert len(rows(workspace, content, **read)) == count
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,city\n\nAnn,Oslo,\nBob,Rome,x\n",
+        "name,city\n\nAnn,Oslo,y\nBob,Rome,x\n",
+        "name\n\nAnn,Oslo,\nBob,Rome,x\n",
+        "id,name,,,\n1,a,x,y,z\nn/a,b,x,y,z\n",
+        "id,name,,,\nn/a,a,p,q,r\n1,b,x,y,z\n",
+        "id,,,,\n1,a,p,q,r\nn/a,b,x,y,z\n",
+    ],
+)
+def test_a_short_header_is_not_taken_for_a_title(workspace, content):
+    error = refusal(workspace, content)
+    assert (error["code"], error["line"]) == ("header.unclear", 1)
+
+
+@pytest.mark.parametrize(
+    "title", ["Staff\n\n", "Staff, March\n\n", "Depot:,North\n\n", "Depot,North\nShift,Night\n\n", "# staff\n"]
+)
+def test_a_title_above_words_alone_is_skipped(workspace, title):
+    assert rows(workspace, title + "name,city,land\nAnn,Oslo,NO\n") == [{"name": "Ann", "city": "Oslo", "land": "NO"}]
+
+
 FILLER = '7,"two\nlines",1\r\n' * 50_000  # Several pieces, and 100,000 lines.
 BAD = {
     "short header": ("id,item\n1,bolt,30\n2,nut,45\n", "csv.ragged_row", 2, None),
