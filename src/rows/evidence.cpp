@@ -122,6 +122,19 @@ Candidate try_numbers(const TextColumn& column, std::size_t rows, Expectation ex
   return candidate;
 }
 
+/// For a column that neither mark reads whole, where counts of misfits do not tell.
+[[gnu::noinline]] shown::Set marks_needed(const TextColumn& column, std::size_t rows, Expectation expected) {
+  shown::Set marks = 0;
+  for (std::size_t row = 0; row < rows && marks != shown::both_marks; ++row) {
+    if (column.is_null(row) || is_blank(column.text(row))) continue;
+    const auto reads = [&](char mark) {
+      return read_number(column.text(row), column.cell(row).kind, mark, expected).has_value();
+    };
+    if (const bool with_point = reads('.'); with_point != reads(',')) marks |= with_point ? shown::point : shown::comma;
+  }
+  return marks;
+}
+
 void observe_numbers(const TextColumn& column, std::size_t rows, Expectation expected, const Conventions& conventions,
                      Evidence& evidence) {
   auto& [point, comma] = evidence.numbers;
@@ -134,7 +147,17 @@ void observe_numbers(const TextColumn& column, std::size_t rows, Expectation exp
   } else if (conventions.decimal_mark != '.') {
     comma = try_numbers<','>(column, rows, expected, evidence.digits[1]);
   }
-  if (conventions.decimal_mark) (conventions.decimal_mark == '.' ? comma : point).misfits = countless;
+  const bool has_separator = ((point.traits | comma.traits) & (trait::mark | trait::grouped)) != 0;
+  if (conventions.decimal_mark) {
+    const bool is_point = conventions.decimal_mark == '.';
+    (is_point ? comma : point).misfits = countless;
+    if (has_separator && (evidence.traits & trait::untyped) != 0)
+      evidence.shows |= is_point ? shown::point : shown::comma;
+  } else if ((point.misfits == 0) != (comma.misfits == 0)) {
+    evidence.shows |= point.misfits == 0 ? shown::point : shown::comma;
+  } else if (point.misfits != 0 && has_separator && !is_same_either_way && !expected.is_open()) {
+    evidence.shows |= marks_needed(column, rows, expected);
+  }
   if (point.misfits == comma.misfits && ((point.traits | comma.traits) & trait::two_numbers) != 0) {
     evidence.traits |= trait::open_mark;
   }
@@ -161,6 +184,14 @@ void observe_times(const TextColumn& column, std::size_t rows, Expectation expec
     iso_traits |= moment.traits;
     return true;
   });
+  // Until `both` is merged in, an order's misfits are the dates that only the other reads.
+  if (evidence.times[1].misfits != 0) evidence.shows |= shown::day_first;
+  if (evidence.times[0].misfits != 0) evidence.shows |= shown::month_first;
+  if (const DatePattern* pattern = conventions.pattern(); pattern != nullptr && pattern->order()) {
+    const bool has_others_than_iso = (both.traits & (trait::local | trait::zoned)) != 0;
+    if (has_others_than_iso)
+      evidence.shows |= pattern->order() == DateOrder::day_first ? shown::day_first : shown::month_first;
+  }
   both.traits |= iso_traits;
   for (Candidate& order : evidence.times) merge_candidate(order, both);
   if (evidence.times[0].misfits == evidence.times[1].misfits && (both.traits & trait::two_dates) != 0) {
@@ -269,6 +300,7 @@ std::optional<Type> wider_stated(std::optional<Type> one, std::optional<Type> ot
 
 void Evidence::merge(const Evidence& other) {
   traits |= other.traits;
+  shows |= other.shows;
   merge_candidate(boolean, other.boolean);
   merge_candidate(json, other.json);
   for (const std::size_t way : {0, 1}) {

@@ -7,6 +7,7 @@
 
 #include "rows/column.h"
 #include "rows/conventions.h"
+#include "rows/shown.h"
 
 namespace landfall {
 
@@ -39,6 +40,7 @@ struct Evidence {
   std::array<Digits, 2> digits;
   std::array<Candidate, 2> times;  ///< By DateOrder.
   std::optional<Type> stated;      ///< By the format.
+  shown::Set shows = 0;            ///< It means nothing for an open column that must be text.
 
   void merge(const Evidence& other);
 };

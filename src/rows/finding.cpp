@@ -60,6 +60,19 @@ std::optional<DateOrder> choose_order(const Evidence& evidence, const FileHabits
   return habits.day_first ? DateOrder::day_first : DateOrder::month_first;
 }
 
+/// Notes what the reading rests on. `chosen` is one of `both`, and `habit` says that other columns gave it.
+void weigh_reading(Finding& finding, shown::Set own, shown::Set both, shown::Set chosen, bool habit,
+                   bool has_two_readings) {
+  finding.shows = own & both;
+  if (!has_two_readings) return;
+  if (finding.shows == both) {
+    finding.ambiguous = finding.is_contested = true;
+  } else if (finding.shows == 0 && !finding.ambiguous) {
+    finding.contested_by = both & ~chosen;
+    if (habit) finding.shows = chosen;
+  }
+}
+
 Type number_type(const Finding& finding, int spare_digits) {
   if (is_doubtful(finding)) return {};
   if (finding.has(trait::exponent) && !finding.has(trait::inexact)) return {TypeKind::real};
@@ -84,6 +97,10 @@ Type widened_number(Type type, const Finding& finding) {
 
 }  // namespace
 
+void Finding::hold_to(shown::Set elsewhere) {
+  if ((contested_by & elsewhere) != 0) ambiguous = is_contested = true;
+}
+
 void Finding::merge(const Finding& other) {
   traits |= other.traits;
   digits.merge(other.digits);
@@ -99,7 +116,12 @@ void Finding::merge(const Finding& other) {
 void FileHabits::learn(const Evidence& evidence, Expectation expected) {
   const Finding alone = judge(evidence, expected, {.delimiter = delimiter});
   const bool has_separator = alone.has(trait::mark | trait::grouped);
-  if (alone.family == Family::number && has_separator && evidence.numbers[0].misfits != evidence.numbers[1].misfits) {
+  if (alone.shows == shown::both_marks) {
+    point = comma = true;
+  } else if (alone.shows == shown::both_orders) {
+    day_first = month_first = true;
+  } else if (alone.family == Family::number && has_separator &&
+             evidence.numbers[0].misfits != evidence.numbers[1].misfits) {
     if (alone.has(trait::mark) || !alone.has(trait::code_like)) (alone.reading.mark == '.' ? point : comma) = true;
   } else if (alone.family == Family::time && evidence.times[0].misfits != evidence.times[1].misfits) {
     (alone.reading.order == DateOrder::day_first ? day_first : month_first) = true;
@@ -118,6 +140,10 @@ Finding judge(const Evidence& evidence, Expectation expected, const FileHabits& 
     finding.ambiguous = !order;
     finding.reading.order = order.value_or(DateOrder::day_first);
     chosen = evidence.times[static_cast<std::size_t>(finding.reading.order)];
+    const bool is_day_first = finding.reading.order == DateOrder::day_first;
+    weigh_reading(finding, evidence.shows, shown::both_orders, is_day_first ? shown::day_first : shown::month_first,
+                  is_day_first ? habits.day_first && !habits.month_first : habits.month_first && !habits.day_first,
+                  (chosen.traits & (trait::two_dates | trait::dotted_date)) != 0);
   } else if (finding.family == Family::number) {
     const auto mark = choose_mark(evidence, habits);
     finding.ambiguous = !mark;
@@ -125,6 +151,9 @@ Finding judge(const Evidence& evidence, Expectation expected, const FileHabits& 
     const std::size_t way = finding.reading.mark == '.' ? 0 : 1;
     chosen = evidence.numbers[way];
     finding.digits = evidence.digits[way];
+    weigh_reading(finding, evidence.shows, shown::both_marks, way == 0 ? shown::point : shown::comma,
+                  habits.point != habits.comma,
+                  ((evidence.numbers[0].traits | evidence.numbers[1].traits) & trait::two_numbers) != 0);
     // "1.234.567" is as often an account or a version, unless something else speaks for decimal commas.
     if ((chosen.traits & trait::point_groups) != 0 && !habits.comma && habits.delimiter != ';') {
       chosen.traits |= trait::code_like;

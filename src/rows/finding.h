@@ -15,11 +15,22 @@ struct Finding {
   trait::Set traits = 0;
   Digits digits;
   std::optional<Type> stated;
+  shown::Set shows = 0;         ///< By its own values, or by the other columns that settled it.
+  shown::Set contested_by = 0;  ///< The reading that was passed over, if none of its own values rules that out.
+  bool is_contested = false;    ///< It is ambiguous because the column has shown the other reading.
+  bool is_loose_key = false;    ///< It is a key, and has numbers for which `is_loose_number` holds.
 
   bool has(trait::Set any) const { return (traits & any) != 0; }
+  /// Makes it ambiguous if it was read against what the column has shown in other files.
+  void hold_to(shown::Set elsewhere);
   /// Adds another file's values. The reading stays this one's.
   void merge(const Finding& other);
 };
+
+/// Whether a number can be spelled in several ways, as 1.1 and 1.10, which as keys may well be different things.
+constexpr bool is_loose_number(trait::Set traits) {
+  return (traits & (trait::mark | trait::exponent | trait::grouped)) != 0;
+}
 
 /// What the rest of a file says about a column that has two readings.
 struct FileHabits {

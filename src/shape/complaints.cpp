@@ -66,12 +66,22 @@ std::string advice(const TextColumn& value, const std::string& column, const Con
 }  // namespace
 
 Error misfit_value(const TextColumn& value, const std::string& column, const Conversion& conversion,
-                   const Conventions& conventions) {
+                   const Conventions& conventions, std::optional<Type> had) {
+  const std::string nor =
+      had ? fmt::format(", nor {}, to which the new values widen it", type_name(conversion.type)) : "";
   const bool is_string = value.cell(0).kind == CellKind::string && family_of(conversion.type.kind) != Family::time;
   return {Fault::bad_file, "value.wrong_type",
-          fmt::format("{}{} does not fit {}, {}.", is_string ? "The string " : "", excerpt(value.text(0)),
-                      type_name(conversion.type), whose_type(conversion.authority)),
+          fmt::format("{}{} does not fit {}, {}{}.", is_string ? "The string " : "", excerpt(value.text(0)),
+                      type_name(had.value_or(conversion.type)), whose_type(conversion.authority), nor),
           advice(value, column, conversion, conventions)};
+}
+
+Error loose_key(std::string_view text, const std::string& column, Type wider) {
+  return {Fault::bad_file, "value.loose_key",
+          fmt::format("{} is a key in a column of numbers, where keys such as 1.1 and 1.10 would become one.",
+                      excerpt(text)),
+          fmt::format("To keep them apart, set {}; if they are the same key, set {}.", declaration(column, {}),
+                      declaration(column, wider))};
 }
 
 Error nul_in_value(std::string_view text) {
@@ -80,18 +90,17 @@ Error nul_in_value(std::string_view text) {
           "Ask the sender to remove it, or leave the column out with fields."};
 }
 
-Error ambiguous_value(std::string_view text, Family family, const std::string& column) {
+Error ambiguous_value(std::string_view text, const Finding& finding, const std::string& column) {
   const std::string as_text = declaration(column, {});
-  if (family == Family::number) {
+  const std::string_view why = finding.is_contested ? "this column has had the other reading, in this file or another"
+                                                    : "nothing in the file says which";
+  if (finding.family == Family::number) {
     return {Fault::bad_file, "value.ambiguous_number",
-            fmt::format("{} is ambiguous: its separator may mark decimals or thousands, and nothing in the file says "
-                        "which.",
-                        excerpt(text)),
+            fmt::format("{} is ambiguous: its separator may mark decimals or thousands, and {}.", excerpt(text), why),
             fmt::format(R"(Set read.decimal_mark to "." or ",", or keep the spelling by setting {}.)", as_text)};
   }
   return {Fault::bad_file, "value.ambiguous_date",
-          fmt::format("{} is ambiguous: the day or the month may come first, and nothing in the file says which.",
-                      excerpt(text)),
+          fmt::format("{} is ambiguous: the day or the month may come first, and {}.", excerpt(text), why),
           fmt::format(R"(Set read.date_format to "{}" or "{}", or keep the spelling by setting {}.)",
                       date_pattern(text, DateOrder::day_first, "yyyy"),
                       date_pattern(text, DateOrder::month_first, "yyyy"), as_text)};

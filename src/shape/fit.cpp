@@ -1,6 +1,7 @@
 #include "shape/fit.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "rows/names.h"
 #include "shape/audit.h"
@@ -26,6 +27,8 @@ class FitAttempt {
     if (has_failures()) return std::nullopt;
     declare_types();
     if (!judge_files()) return std::nullopt;
+    guard_keys();
+    compare_readings();
     choose_types(spare_digits);
     audit_files(job_, plan_);
     if (has_failures()) return std::nullopt;
@@ -177,6 +180,51 @@ class FitAttempt {
     return false;
   }
 
+  std::vector<bool> key_columns() const {
+    const std::vector<std::string> sources = source_names(plan_.columns);
+    std::vector<std::string> names;
+    for (std::size_t target = 0; target < plan_.existing; ++target) names.push_back(plan_.columns[target].table_name);
+    names.append_range(
+        table_column_names(std::span(sources).subspan(plan_.existing), names, std::numeric_limits<std::size_t>::max()));
+    std::vector<bool> is_key(sources.size());
+    for (const std::string& name : job_.task.target.unique_key) {
+      if (const auto target = find_table_column(name, sources, names)) is_key[*target] = true;
+    }
+    return is_key;
+  }
+
+  /// As numbers, the keys 1.1 and 1.10 would be one. They make an open column text, and do not fit any other.
+  void guard_keys() {
+    if (job_.need != Need::values || job_.task.target.unique_key.empty()) return;
+    const std::vector<bool> is_key = key_columns();
+    each_column([&](std::size_t file, std::size_t chosen, std::size_t target) {
+      const TargetColumn& column = plan_.columns[target];
+      Finding& finding = plan_.files[file].findings[chosen];
+      if (!is_key[target] || column.declared || column.is_users) return;
+      if (finding.family != Family::number || !is_loose_number(finding.traits)) return;
+      // A format's own numbers have no spelling to lose.
+      const auto source = plan_.files[file].columns->chosen[chosen].source;
+      const Evidence* evidence = source ? job_.surveys[file].evidence(*source, {}) : nullptr;
+      if (evidence != nullptr && evidence->stated && (evidence->traits & trait::untyped) == 0) return;
+      finding = {.family = is_open(column) ? Family::text : Family::number,
+                 .reading = finding.reading,
+                 .has_misfits = true,
+                 .traits = finding.traits & (trait::value | trait::blank | trait::untyped | trait::beyond_int64),
+                 .digits = {.whole = finding.digits.whole},
+                 .is_loose_key = true};
+    });
+  }
+
+  /// No file's values are read against what the column's other files show, be they of this batch or earlier ones.
+  void compare_readings() {
+    each_column([&](std::size_t file, std::size_t chosen, std::size_t target) {
+      plan_.columns[target].shows |= plan_.files[file].findings[chosen].shows;
+    });
+    each_column([&](std::size_t file, std::size_t chosen, std::size_t target) {
+      plan_.files[file].findings[chosen].hold_to(plan_.columns[target].shows);
+    });
+  }
+
   void choose_types(int spare_digits) {
     std::vector<Finding> findings(plan_.columns.size());
     each_column([&](std::size_t file, std::size_t chosen, std::size_t target) {
@@ -189,7 +237,9 @@ class FitAttempt {
       const Finding& finding = findings[target];
       const bool has_values = finding.has(trait::value | trait::blank);
       if (!is_open(column)) {
-        if (!column.declared && !column.rigid) column.type = widened(column.type, finding);
+        const Type had = column.type;
+        if (!column.declared && !column.rigid) column.type = widened(had, finding);
+        if (column.type != had) plan_.widened_from[target] = had;
       } else if (has_values || target >= plan_.existing) {
         column.type = type_for(finding, spare_digits);
         // JSON has no limit on digits, so its own numbers stay numbers however long.

@@ -1,5 +1,7 @@
 #include "shape/name_index.h"
 
+#include <algorithm>
+
 #include <limits>
 
 #include "rows/names.h"
@@ -51,6 +53,15 @@ std::optional<std::size_t> ColumnFinder::find(const std::string& name) const {
   if (const auto same = by_spelling_.find(name); same != by_spelling_.end()) return same->second;
   const auto alike = by_likeness_.find(fold_name(name));
   return alike == by_likeness_.end() ? std::nullopt : std::optional(alike->second);
+}
+
+std::optional<std::size_t> find_table_column(const std::string& name, std::span<const std::string> sources,
+                                             std::span<const std::string> columns) {
+  // The table's own name comes first, so that a later file's column of that name cannot become the key.
+  if (const auto same = std::ranges::find(columns, name); same != columns.end()) return same - columns.begin();
+  return ColumnFinder(sources).find(name).or_else([&] { return ColumnFinder(columns).find(name); }).or_else([&] {
+    return ColumnFinder(columns).find(snake_case(name));
+  });
 }
 
 }  // namespace landfall

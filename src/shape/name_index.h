@@ -42,4 +42,8 @@ class ColumnFinder {
   std::unordered_map<std::string, std::size_t> by_likeness_;
 };
 
+/// Finds the column that a setting of a table means, given each column's name in the files and in the table.
+std::optional<std::size_t> find_table_column(const std::string& name, std::span<const std::string> sources,
+                                             std::span<const std::string> columns);
+
 }  // namespace landfall

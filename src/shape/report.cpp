@@ -12,6 +12,9 @@ namespace {
 
 /// Why a column that looks like numbers or times is text.
 std::string_view reason_for_text(const Finding& finding) {
+  if (finding.is_loose_key) {
+    return "it is a key, and as numbers 1.1 and 1.10 would be the same. Declare its type in read.columns if they are";
+  }
   if (finding.family == Family::time && finding.has(trait::zoned) && finding.has(trait::local)) {
     return "some of its times have an offset and some do not. Declare it timestamptz in read.columns to read the rest "
            "in the task's timezone";

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "rows/number_text.h"
 #include "rows/select.h"
 #include "rows/spell.h"
 #include "shape/complaints.h"
@@ -80,6 +81,18 @@ Error located(Error error, const Batch& batch, std::size_t row, const std::strin
   return error;
 }
 
+void add_loose_keys(const TextColumn& keys, const Batch& batch, const Conversion& conversion, const std::string& column,
+                    const std::string& source, std::map<std::size_t, Error>& errors) {
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (keys.is_null(row) || is_blank(keys.text(row))) continue;
+    const auto number =
+        read_number(keys.text(row), keys.cell(row).kind, conversion.reading.mark, conversion.expectation());
+    if (!number || !is_loose_number(number->traits)) continue;
+    const Finding own = judge(observe(one_row(keys, row), 1, {}, {.decimal_mark = conversion.reading.mark}), {}, {});
+    errors.emplace(row, located(loose_key(keys.text(row), column, widened(conversion.type, own)), batch, row, source));
+  }
+}
+
 /// Takes the rows of `errors` out of `shaped`, and puts them in order among those that the reader rejected.
 void reject_rows(std::map<std::size_t, Error> errors, ShapedBatch& shaped) {
   std::vector<BadRow> unreadable = std::exchange(shaped.rejected, {});
@@ -130,14 +143,19 @@ ShapedBatch shape_batch(ShapeJob& job, const ShapePlan& plan, std::size_t file, 
     if (const auto* text = std::get_if<TextColumn>(&result); text != nullptr && seeks_nul) {
       find_nul(*text, batch.rows, conversion.type.kind == TypeKind::json, with_nul);
     }
+    if (file_plan.findings[chosen].is_loose_key && conversion.type.kind != TypeKind::text) {
+      add_loose_keys(as_text(*values[chosen], batch.rows), batch, conversion, columns.chosen_names[chosen],
+                     name_for_errors(columns, chosen), errors);
+    }
     if (misfits.empty() && with_nul.empty()) continue;
     if (job.is_guessing) throw WrongGuess();
 
     const TextColumn text = as_text(*values[chosen], batch.rows);
     const std::string& name = name_for_errors(columns, chosen);
+    const auto had = plan.widened_from.contains(target) ? std::optional(plan.widened_from.at(target)) : std::nullopt;
     for (const std::size_t row : misfits) {
       if (errors.contains(row)) continue;
-      Error error = misfit_value(one_row(text, row), columns.chosen_names[chosen], conversion, job.conventions);
+      Error error = misfit_value(one_row(text, row), columns.chosen_names[chosen], conversion, job.conventions, had);
       errors.emplace(row, located(std::move(error), batch, row, name));
     }
     for (const std::size_t row : with_nul) errors.emplace(row, located(nul_in_value(text.text(row)), batch, row, name));
@@ -165,13 +183,16 @@ std::optional<Error> find_ambiguous(ShapeJob& job, std::size_t file, const FileP
   for (const std::size_t index : chosen) {
     if (!values[index]) continue;
     const TextColumn text = as_text(*values[index], batch.rows);
-    const Family family = file_plan.findings[index].family;
-    const Expectation any{family == Family::number ? TypeKind::decimal : TypeKind::timestamptz, Authority::setting};
+    const Finding& finding = file_plan.findings[index];
+    const trait::Set sought =
+        trait::two_numbers | trait::two_dates | (finding.is_contested ? trait::dotted_date : trait::Set{0});
+    const Expectation any{finding.family == Family::number ? TypeKind::decimal : TypeKind::timestamptz,
+                          Authority::setting};
     for (std::size_t row = 0; row < rows; ++row) {
       const Evidence seen = observe(one_row(text, row), 1, any, job.conventions);
       const trait::Set traits = seen.numbers[0].traits | seen.numbers[1].traits | seen.times[0].traits;
-      if ((traits & (trait::two_numbers | trait::two_dates)) == 0) continue;
-      Error error = ambiguous_value(text.text(row), family, columns.chosen_names[index]);
+      if ((traits & sought) == 0) continue;
+      Error error = ambiguous_value(text.text(row), finding, columns.chosen_names[index]);
       earliest = located(std::move(error), batch, row, name_for_errors(columns, index));
       rows = row;
     }

@@ -94,7 +94,8 @@ struct FilePlan {
 struct ShapePlan {
   std::vector<TargetColumn> columns;
   std::size_t existing = 0;
-  std::vector<FilePlan> files;  ///< Empty ones for files that have failed or have no columns.
+  std::map<std::size_t, Type> widened_from;  ///< By column, the type that it had.
+  std::vector<FilePlan> files;               ///< Empty ones for files that have failed or have no columns.
 
   Conversion conversion(const FilePlan& file, std::size_t chosen) const;
 };

@@ -12,6 +12,7 @@
 #include "base/notices.h"
 #include "definition/task.h"
 #include "rows/batch.h"
+#include "rows/shown.h"
 #include "shape/delivery.h"
 
 namespace landfall {
@@ -33,6 +34,8 @@ struct TargetColumn {
   bool rigid = false;       ///< It cannot widen: a user made it, or it is in a file that is appended to.
   bool is_users = false;    ///< A user made it, so it may have a default, and its name may be a table's.
   bool declared = false;    ///< `read.columns` or `fields` gave its type. Set by the shaper.
+  shown::Set shows = 0;     ///< What its files have shown so far. The shaper adds to it.
+  std::string table_name;   ///< Its name in the table that has it already, if any.
 };
 
 /// Keys for a header: names without letter case and outer spaces, with repeats told apart.

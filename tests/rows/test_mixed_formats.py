@@ -50,3 +50,11 @@ def test_a_date_that_no_timestamp_holds_is_a_bad_row(feed):
     error = feed.refusal(out.getvalue(), ending="parquet")
     assert (error["code"], error["row"], error["column"]) == ("value.wrong_type", 2, "v")
     assert feed.column("v") == [datetime(2031, 3, 4, 6, 30)]
+
+
+def test_a_refusal_names_the_type_that_the_column_has(feed):
+    feed.load("v\n1.25\n")
+    out = io.BytesIO()
+    pq.write_table(pa.table({"v": [0.1 + 0.2, 1e22]}), out)
+    cause = feed.refusal(out.getvalue(), ending="parquet")["cause"]
+    assert "decimal(18,2), the type that earlier values gave this column, nor decimal(38,15)" in cause

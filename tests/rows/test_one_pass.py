@@ -49,8 +49,8 @@ def test_parquet_follows_the_last_row(feed, usual, last, values):
 
 
 def test_a_later_file_is_not_read_as_the_first_was(feed):
-    lines = feed.convert(ending_in("1,5", "1.234"), "n,v\n3,1.234\n").splitlines()
-    assert [json.loads(line)["v"] for line in lines[-2:]] == [1234, 1.234]
+    lines = feed.convert(ending_in("1,5", "1.234"), "n,v\n3,2.5\n4,1.234\n").splitlines()
+    assert [json.loads(line)["v"] for line in lines[-3:]] == [1234, 2.5, 1.234]
 
 
 def test_a_column_that_comes_late_is_kept(feed):

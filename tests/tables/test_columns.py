@@ -227,3 +227,15 @@ def test_a_partitioned_table_takes_every_row(pg, method):
 def test_a_bad_create_clause_is_refused_before_any_file_is_read(dwh, clause):
     assert "create_clause" in dwh.refusal({"target.create_clause": clause}, status=2)["cause"]
     assert not dwh.exists("sales.more")
+
+
+@pytest.mark.parametrize("is_users", [False, True])
+def test_a_decimal_mark_is_remembered(dwh, is_users):
+    if is_users:
+        dwh.make("k bigint, v decimal(12,3)")
+    dwh.put("a.csv", "k|v\n1|1.234,50\n")
+    dwh.load()
+    dwh.put("b.csv", "k|v\n2|1.234\n")
+    error = dwh.refusal(status=None)
+    assert error["code"] == "value.ambiguous_number"
+    assert dwh.column("select k from sales.orders") == [1]

@@ -15,9 +15,9 @@ from tests.support.workspace import Workspace
 
 SHAPES = {
     "first": ({}, None),
-    "change": ({}, [(1, None), (2.5, "x"), (3, None)]),
-    "key": ({"target.unique_key": ["id"]}, [(1, None), (2, None), (2.5, "x"), (3, None)]),
-    "full": ({"source.mode": "full"}, [(1, None), (2.5, "x"), (3, None)]),
+    "change": ({}, [(1, None), (3, None), (10**20, "x")]),
+    "key": ({"target.unique_key": ["id"]}, [(1, None), (2, None), (3, None), (10**20, "x")]),
+    "full": ({"source.mode": "full"}, [(1, None), (3, None), (10**20, "x")]),
 }
 
 
@@ -28,7 +28,7 @@ def test_a_kill_at_any_step_loses_and_doubles_nothing(dwh, shape):
     dwh.define(settings)
     if expected:
         dwh.load(settings)
-    dwh.put("a.csv", "id,note\n1,\n2.5,x\n")
+    dwh.put("a.csv", f"id,note\n1,\n{10**20},x\n")
     dwh.put("b.csv", "id\n3\n")
     for point in CRASH_POINTS[:-1]:
         dwh.workspace.crash(point, "run", "orders")

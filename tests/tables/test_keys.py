@@ -74,9 +74,9 @@ def test_a_mistyped_time_column_loads_nothing(dwh):
 def test_keys_match_across_a_widening_and_when_null(dwh):
     dwh.put("a.csv", "id,v\n1,a\n,a\n2,a\n")
     dwh.load(KEY)
-    dwh.put("b.csv", "id,v\n1.0,b\n,b\n2.5,b\n")
+    dwh.put("b.csv", f"id,v\n1,b\n,b\n{10**20},b\n")
     dwh.load(KEY)
-    assert dwh.tuples() == [(2, "a"), (1, "b"), (None, "b"), (2.5, "b")]
+    assert dwh.tuples() == [(2, "a"), (1, "b"), (None, "b"), (10**20, "b")]
 
 
 def test_a_merge_into_a_users_table_with_a_primary_key(dwh):

@@ -37,8 +37,8 @@ const Shape files_shape = {{"table_name", text},
                            {"run", text},
                            {"task", text},
                            {"source", text}};
-const Shape columns_shape = {{"table_name", text}, {"column_name", text}, {"source_name", text},
-                             {"source_key", text}, {"made_as", text},     {"has_values", boolean}};
+const Shape columns_shape = {{"table_name", text}, {"column_name", text},   {"source_name", text}, {"source_key", text},
+                             {"made_as", text},    {"has_values", boolean}, {"has_shown", bigint}};
 const Shape notes_shape = {{"table_name", text}, {"note", text}, {"content", text}};
 const Shape amendments_shape = {
     {"place", text}, {"digest", text}, {"version", text}, {"trust", text}, {"modified", timestamptz}};
@@ -183,12 +183,14 @@ std::vector<Load> Books::current_loads(std::span<const std::string> places) cons
 std::vector<Binding> Books::bindings() const {
   std::vector<Binding> bindings;
   if (!is_valid_) return bindings;
-  session_.query(fmt::format("SELECT column_name, source_name, source_key, made_as, has_values FROM {} WHERE {}",
-                             own_table("columns"), of_this_table()),
-                 [&](Record record) {
-                   bindings.push_back({from_stored(record[0]), from_stored(record[1]), from_stored(record[2]),
-                                       std::string(record[3]), record[4] == "true"});
-                 });
+  session_.query(
+      fmt::format("SELECT column_name, source_name, source_key, made_as, has_values, has_shown FROM {} WHERE {}",
+                  own_table("columns"), of_this_table()),
+      [&](Record record) {
+        bindings.push_back({from_stored(record[0]), from_stored(record[1]), from_stored(record[2]),
+                            std::string(record[3]), record[4] == "true",
+                            static_cast<shown::Set>(to_integer(record[5]))});
+      });
   return bindings;
 }
 
@@ -289,7 +291,7 @@ void Books::set_bindings(std::span<const Binding> bindings) {
   RowsBuilder rows(columns_of(session_, columns_shape));
   for (const Binding& binding : bindings) {
     rows.text(key_).text(binding.column).text(binding.source_name).text(binding.key).text(binding.type);
-    rows.integer(binding.has_values ? 1 : 0);
+    rows.integer(binding.has_values ? 1 : 0).integer(binding.shows);
   }
   rows.insert_into(session_, own_table("columns"));
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "rows/shown.h"
 #include "target/ledger.h"
 #include "target/table/warehouse.h"
 
@@ -27,6 +28,7 @@ struct Binding {
   std::string key;
   std::string type;  ///< As landfall made it; empty for a user's column.
   bool has_values = false;
+  shown::Set shows = 0;
 
   bool operator==(const Binding&) const = default;
 };

@@ -50,7 +50,9 @@ std::vector<LayoutColumn> existing_columns(const Books& books) {
                                   .type = column.type,
                                   .has_values = has_values,
                                   .rigid = is_users && !column.any_decimal,
-                                  .is_users = is_users},
+                                  .is_users = is_users,
+                                  .shows = binding.shows,
+                                  .table_name = column.name},
                        .column = column,
                        .before = column,
                        .had_values = has_values});
@@ -110,11 +112,7 @@ std::optional<std::size_t> find_column(const Layout& layout, const std::string& 
     sources.push_back(column.target.source_name);
     columns.push_back(column.column.name);
   }
-  // The table's own name comes first, so that a later file's column of that name cannot become the key.
-  if (const auto same = std::ranges::find(columns, name); same != columns.end()) return same - columns.begin();
-  return ColumnFinder(sources).find(name).or_else([&] { return ColumnFinder(columns).find(name); }).or_else([&] {
-    return ColumnFinder(columns).find(snake_case(name));
-  });
+  return find_table_column(name, sources, columns);
 }
 
 /// Finds the key and time columns, and says whether that failed no file.
@@ -250,10 +248,11 @@ void apply_layout(Session& session, const Task& task, const TableName& name, Boo
     if (books.table() && books.table()->find(binding.column) != nullptr) bindings[binding.column] = binding;
   }
   for (const LayoutColumn& column : layout.columns) {
-    if (column.target.is_users && !bindings.contains(column.column.name)) continue;
-    bindings[column.column.name] = {column.column.name, column.target.source_name, column.target.key,
-                                    column.target.is_users ? "" : type_name(column.column.type),
-                                    column.target.has_values};
+    if (column.target.is_users && column.target.shows == 0 && !bindings.contains(column.column.name)) continue;
+    bindings[column.column.name] = {
+        column.column.name,       column.target.source_name,
+        column.target.key,        column.target.is_users ? "" : type_name(column.column.type),
+        column.target.has_values, column.target.shows};
   }
   if (!layout.lineage.empty()) bindings["_load_id"] = {.column = "_load_id", .type = "bigint", .has_values = true};
   const bool is_same = bindings.size() == stored.size() && std::ranges::all_of(stored, [&](const Binding& binding) {
