@@ -24,7 +24,8 @@ def table_row(name: str, timings: dict[str, Timing]) -> str:
     if not timings:
         return f"| {name} | {describe(ours)} | | | | | |"
     peer = min(timings, key=lambda peer: timings[peer])
-    return f"| {name} | {describe(ours)} | {peer} | {describe(timings[peer])} | {timings[peer].seconds / ours.seconds:.1f}x |"
+    ratio = timings[peer].seconds / ours.seconds
+    return f"| {name} | {describe(ours)} | {peer} | {describe(timings[peer])} | {ratio:.2f}x |"
 
 
 def main() -> None:

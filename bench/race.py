@@ -5,12 +5,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support.workspace import PROGRAM, Workspace
+from tests.support.workspace import MEASURE, PROGRAM, Workspace
 
 Words = Sequence[str | int | Path]
 QUIET = {"AWS_EC2_METADATA_DISABLED": "true", "RCLONE_CONFIG": os.devnull}
@@ -74,7 +73,7 @@ def time_once(contender: Contender, folder: Path) -> Timing:
     os.sync()
     report = folder.parent / "timing"
     env = {"PATH": os.environ["PATH"], "HOME": str(folder.parent), **QUIET, **contender.env}
-    command = [sys.executable, "-IS", Path(__file__).with_name("measure.py"), report, *contender.command]
+    command = [*MEASURE, report, *contender.command]
     done = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True, text=True)
     if done.returncode != 0:
         raise RuntimeError(f"{contender.name} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")

@@ -2,7 +2,6 @@
 
 import gzip
 import itertools
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.sites import AWKWARD, NO_WAIT, landed, noise, site_on
-from tests.support.workspace import Workspace
 
 PLAIN = ["local", "openssh", "minio", "cos", "azurite"]
 EXTENDED = ["proftpd", "hdfs"]
@@ -88,13 +86,6 @@ def test_as_a_manifests_home(workspace, site, store):
     assert (files["loaded"], files["unchanged"]) == (1, 1)
 
 
-def peak_megabytes(workspace: Workspace, *args):
-    with workspace.start(*args, settings=NO_WAIT) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, process.stderr.read()
-    return usage.ru_maxrss / 1000
-
-
 @pytest.mark.extended
 @pytest.mark.parametrize("part_size", ["8MiB", "100MiB"])
 def test_large_files_go_from_store_to_store_in_little_memory(workspace, minio, part_size):
@@ -103,6 +94,6 @@ def test_large_files_go_from_store_to_store_in_little_memory(workspace, minio, p
         with open(workspace.put(f"in/{name}.bin", b""), "wb") as file:
             for seed in range(30):
                 file.write(noise(1_000_003, seed) * 10)
-    assert peak_megabytes(workspace, "copy", "in", there / "one") < 256
-    assert peak_megabytes(workspace, "copy", there / "one", there / "two") < 256
+    assert workspace.peak_megabytes("copy", "in", there / "one") < 256
+    assert workspace.peak_megabytes("copy", there / "one", there / "two") < 256
     minio.client.run("check", "--download", workspace / "in", minio.client.place(f"{there.path}/two"))

@@ -142,7 +142,8 @@ def test_a_managed_identity_is_used_only_when_named(workspace, site, entra, star
 
 
 @pytest.mark.parametrize(
-    "settings", [{"key": "not base64 hunter2"}, {"sas": "sig=hunter2"}, {"account": None}, {"client_secret": "hunter2"}]
+    "settings",
+    [{"key": "not base64: hunter2"}, {"sas": "sig=hunter2"}, {"account": None}, {"client_secret": "hunter2"}],
 )
 def test_wrong_settings_are_refused(workspace, azurite, settings):
     outcome = workspace.call("copy", site_on(workspace, azurite, **settings) / "in", "out", status=2)

@@ -4,12 +4,14 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LANDFALL_PROGRAM", ROOT / "build" / "landfall"))
 SHARED = ROOT.parent / "shared"
+MEASURE = (sys.executable, "-IS", ROOT / "tests/support/measure.py")
 LONG_AGO = 1_600_000_000
 LINEAGE = ("_file", "_row", "_loaded_at", "_load_id")
 
@@ -84,6 +86,11 @@ class Workspace:
 
     def json(self, *args, **options):
         return json.loads(self.call(*args, "--json", **options).stdout)
+
+    def peak_megabytes(self, *args):
+        report = self.home / "measured"
+        subprocess.run([*MEASURE, report, PROGRAM, *map(str, args), "--settle", "0"], cwd=self.folder, env=self.env, check=True)
+        return int(report.read_text().split()[2]) / 1e6
 
     def crash(self, point, *args, **options):
         """Runs a command that must die at a crash point."""
