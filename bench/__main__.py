@@ -31,7 +31,7 @@ def table_row(name: str, timings: dict[str, Timing]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=f"Races: {', '.join(RACES)}")
     parser.add_argument("races", nargs="*", default=["*"], help="names or globs; default: all")
-    parser.add_argument("--rounds", type=int, default=3, help="the best of this many counts")
+    parser.add_argument("--rounds", type=int, default=5, help="the best of this many counts")
     parser.add_argument("--all-peers", action="store_true", help="also print the slower peers, to stderr")
     arguments = parser.parse_args()
     names = [name for name in RACES if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.races)]

@@ -21,7 +21,7 @@ def rows_in_duckdb(folder: Path) -> object:
 
 def into_duckdb(setting: Setting) -> Race:
     source = setting.orders()
-    lineage = f"{sql_text(source)} as _file, order_id as _row, now() as _loaded_at, 1::bigint as _load_id"
+    lineage = f"{sql_text(source.name)} as _file, order_id as _row, now() as _loaded_at, 1::bigint as _load_id"
     load = (
         f"create table orders as select *, {lineage} from read_csv({sql_text(source)}, columns={COLUMNS}, header=true)"
     )
@@ -52,7 +52,7 @@ def into_postgres(setting: Setting) -> Race:
             return connection.execute(f"select {sums} from orders").fetchall()
 
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
-    lineage = f"_file text default {sql_text(source)}, _row bigint default 1, _loaded_at timestamptz default now()"
+    lineage = f"_file text default {sql_text(source.name)}, _row bigint default 1, _loaded_at timestamptz default now()"
     create = f"create table orders ({columns}, {lineage}, _load_id bigint default 1)"
     copy = f"\\copy orders ({', '.join(COLUMNS)}) from {sql_text(source)} (format csv, header, freeze)"
     psql = Contender("psql \\copy", ["psql", "-X1", "-v", "ON_ERROR_STOP=1", server.url, "-c", create, "-c", copy])

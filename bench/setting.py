@@ -100,5 +100,5 @@ class Setting:
 
     @cached_property
     def postgres(self) -> Postgres:
-        server: Postgres = self.servers.enter_context(postgres_server())
+        server: Postgres = self.servers.enter_context(postgres_server(parent=self.scratch.parent))
         return server

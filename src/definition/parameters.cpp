@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "definition/time_pattern.h"
@@ -10,8 +12,7 @@ namespace landfall {
 namespace {
 
 Error unknown_parameter(std::string_view name, const Parameters& parameters) {
-  std::vector<std::string> known;
-  for (const auto& [key, value] : parameters.values) known.push_back(key);
+  std::vector<std::string> known(std::from_range, std::views::keys(parameters.values));
   known.insert(known.end(), {"yyyyMMdd", "yyyy-MM-dd", "timestamp"});
   return {Fault::usage, "definition.unknown_parameter", fmt::format("There is no parameter {}.", excerpt(name)),
           suggest(name, known) + " Times are made of yyyy yy MM dd HH mm ss; give your own with --param NAME=VALUE."};

@@ -59,7 +59,9 @@ void ControlFile::record(Fact fact, std::string_view value, std::string& name, C
   } else if (fact == Fact::checksum) {
     if (!checksum_kind(value)) throw unreadable(line, excerpt(value) + " is not an MD5 or SHA checksum in hex.");
     claim.checksum = ascii_lower(value);
-  } else if (!((fact == Fact::bytes ? claim.bytes : claim.rows) = parse_unsigned(value))) {
+  } else if (const auto count = parse_unsigned(value)) {
+    (fact == Fact::bytes ? claim.bytes : claim.rows) = count;
+  } else {
     throw unreadable(line, excerpt(value) + " is not a count.");
   }
 }

@@ -52,11 +52,13 @@ class Intake::Slot final : public Content {
   /// What a spooled file was read through, which knows its digest.
   std::shared_ptr<Content> source;
   bool stays = false;
+  mutable bool is_awaited = false;
 
  private:
   Content& get() const {
     if (Content* content = ready_.load()) return *content;
     std::unique_lock lock(intake_.mutex_);
+    is_awaited = true;
     intake_.arrived_.wait(lock, [&] { return arrived.has_value(); });
     if (!*arrived) throw arrived->error();
     // A file that stayed where it is counts as taken only now.
@@ -96,6 +98,7 @@ void Intake::deliver(std::size_t index, Result<std::shared_ptr<Content>> content
     const std::lock_guard lock(mutex_);
     if (slots_[index]->arrived) return;
     slots_[index]->arrived = std::move(content).transform_error(as_file_error);
+    if (!slots_[index]->is_awaited) return;
   }
   arrived_.notify_all();
 }

@@ -22,7 +22,10 @@ class Patience {
   explicit Patience(unsigned retries) : retries_(retries) {}
 
   /// After a failure: waits and returns true if there is to be another try.
-  bool wait() { return failures_ < retries_ && pause_for(backoff(++failures_)); }
+  bool wait() {
+    if (failures_ == retries_) return false;
+    return pause_for(backoff(++failures_));
+  }
   void progressed() { failures_ = 0; }
 
   template <class Work>

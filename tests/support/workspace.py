@@ -89,7 +89,9 @@ class Workspace:
 
     def peak_megabytes(self, *args):
         report = self.home / "measured"
-        subprocess.run([*MEASURE, report, PROGRAM, *map(str, args), "--settle", "0"], cwd=self.folder, env=self.env, check=True)
+        subprocess.run(
+            [*MEASURE, report, PROGRAM, *map(str, args), "--settle", "0"], cwd=self.folder, env=self.env, check=True
+        )
         return int(report.read_text().split()[2]) / 1e6
 
     def crash(self, point, *args, **options):

@@ -11,7 +11,7 @@ namespace landfall::ftp {
 namespace {
 
 /// A line break in a name would end its command and start another.
-const std::string& one_line(const std::string& text) {
+std::string one_line(std::string text) {
   if (text.find_first_of(std::string_view("\r\n\0", 3)) == std::string::npos) return text;
   throw Error(Fault::bad_file, "ftp.bad_name", "FTP cannot carry a name that holds a line break.", "Rename it.");
 }
@@ -118,7 +118,7 @@ std::optional<Reply> Session::perform() {
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, {}));
   std::erase_if(replies_, [](const Reply& reply) { return reply.verb == "QUIT" || reply.verb == "ABOR"; });
   if (code == CURLE_OK) return std::nullopt;
-  const Reply last = replies_.empty() ? Reply() : replies_.back();
+  Reply last = replies_.empty() ? Reply() : replies_.back();
   turned_away_ = !logged_in_ || last.verb.empty() || last.verb == "AUTH";
   if (turned_away_) throw failure_to_log_in(code);
   // A server that refuses a transfer breaks its TLS handshake. libcurl then leaves the refusal unread, or takes it
@@ -136,7 +136,7 @@ std::optional<Reply> Session::perform() {
 }
 
 Error Session::failure_to_log_in(CURLcode code) const {
-  const Reply last = replies_.empty() ? Reply() : replies_.back();
+  Reply last = replies_.empty() ? Reply() : replies_.back();
   const std::string said = fmt::format("{} {}", last.code, excerpt(last.text, 200));
   if (code == CURLE_USE_SSL_FAILED) {
     return {Fault::fatal, "ftp.no_tls", fmt::format("{} does not offer TLS: {}.", settings_.server(), said),

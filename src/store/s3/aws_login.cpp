@@ -43,7 +43,7 @@ void AwsLoginSettings::declare(Options& options) {
 }
 
 std::string configured_aws_region(const AwsLoginSettings& settings) {
-  const std::string named = first_set({environment("AWS_REGION"), environment("AWS_DEFAULT_REGION")});
+  std::string named = first_set({environment("AWS_REGION"), environment("AWS_DEFAULT_REGION")});
   if (!named.empty() || !settings.keys.id.empty()) return named;
   return login_module().read_aws_profile(profile_name(settings)).value_or(AwsProfile()).region;
 }
@@ -100,8 +100,8 @@ AwsKeys AwsLogin::obtain() {
 
 AwsKeys AwsLogin::from_usual_places() {
   if (!settings_.keys.id.empty()) return settings_.keys;
-  const AwsKeys given{environment("AWS_ACCESS_KEY_ID"), environment("AWS_SECRET_ACCESS_KEY"),
-                      environment("AWS_SESSION_TOKEN")};
+  AwsKeys given{environment("AWS_ACCESS_KEY_ID"), environment("AWS_SECRET_ACCESS_KEY"),
+                environment("AWS_SESSION_TOKEN")};
   if (settings_.profile.empty() && !given.id.empty()) return given;
   return from_profile(profile_name(settings_), 0);
 }

@@ -12,11 +12,11 @@ namespace {
 /// The most that OpenSSH gives for one request.
 constexpr std::uint64_t piece_bytes = 261'120;
 constexpr std::size_t pieces_per_channel = channel_window / piece_bytes + 2;
-constexpr std::uint64_t distant_read_ahead = std::uint64_t{48} << 20;
+constexpr std::uint64_t distant_read_ahead = std::uint64_t{64} << 20;
 constexpr std::uint64_t nearby_read_ahead = std::uint64_t{8} << 20;
 /// Until this much has been read, the reader may only want a sample.
 constexpr std::uint64_t sample_bytes = 2 * channel_window;
-constexpr std::uint64_t first_demand = 16 * channel_window;
+constexpr std::uint64_t first_demand = 64 * channel_window;
 constexpr std::uint64_t most_channels = 32;
 
 /// What the reader shares with the channels that fetch for it. Each of those opens the file and claims piece after

@@ -21,7 +21,7 @@ void encode_number(std::string& out, Number number) {
 template <class Number>
 Number decode_number(std::string_view bytes) {
   Number number{};
-  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return std::byteswap(number);
 }
 

@@ -14,11 +14,11 @@ namespace landfall {
 namespace sftp {
 namespace {
 
-const std::string& path_of(const std::string& path) { return path; }
-const std::string& path_of(const ListRequest& request) { return request.folder; }
-const std::string& path_of(const FileInfo& file) { return file.path; }
-const std::string& path_of(const SmallFile& file) { return file.path; }
-const std::string& path_of(const Rename& rename) { return rename.from; }
+std::string_view path_of(const std::string& path) { return path; }
+std::string_view path_of(const ListRequest& request) { return request.folder; }
+std::string_view path_of(const FileInfo& file) { return file.path; }
+std::string_view path_of(const SmallFile& file) { return file.path; }
+std::string_view path_of(const Rename& rename) { return rename.from; }
 
 std::uint64_t bytes_of(const FileInfo& file) { return file.size; }
 std::uint64_t bytes_of(const SmallFile& file) { return file.bytes.size(); }
@@ -164,6 +164,7 @@ class SftpStore final : public Store {
       waiting[std::string(parent_path(items[index].*target))].push_back(index);
     }
     std::vector<std::string> folders;
+    folders.reserve(waiting.size());
     for (const auto& [folder, indexes] : waiting) folders.push_back(folder);
     const auto made = each(make_folder, std::span(std::as_const(folders)));
 
