@@ -154,3 +154,20 @@ def test_the_default_schema_and_name(dwh):
     dwh.workspace.task("acme/bills", {"source": {"path": "in"}, "target": {"connection": "dwh"}})
     dwh.workspace.call("run", "acme/bills")
     assert dwh.column("select id from ds_acme_bills") == [1]
+
+
+@pytest.mark.parametrize("names", [["it's.csv"], ["a.csv", "b.csv"]])
+def test_lineage_agrees_with_the_ledger_and_leaves_no_default(dwh, names):
+    for name in names:
+        dwh.put(name, "id\n1\n")
+    dwh.load()
+    dwh.put("later.csv", "id\n2\n")
+    dwh.load()
+    same = "_load_id = load_id and _loaded_at = loaded_at and _file = name"
+    assert dwh.column(f"select _file from sales.orders join sales._landfall_files on {same} order by 1") == [
+        *names,
+        "later.csv",
+    ]
+    assert set(dwh.column("select column_default from information_schema.columns where table_name = 'orders'")) == {
+        None
+    }

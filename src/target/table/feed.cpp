@@ -1,11 +1,14 @@
 #include "target/table/feed.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "rows/names.h"
 #include "target/table/sql.h"
 #include "target/table/value_check.h"
 
@@ -55,7 +58,20 @@ std::vector<std::int64_t> row_numbers(const ShapedBatch& batch) {
   return numbers;
 }
 
-Rows finish_batch(const Feed& feed, ShapedBatch batch, UnfitFiles& unfit_files) {
+Session::Shared shared_lineage(const Feed& feed, const Session& session) {
+  if (feed.layout.lineage.empty()) return {};
+  const auto& [file_column, row_column, time_column, load_column] = lineage_names;
+  const std::string time = iso_time(feed.loaded_at);
+  Session::Shared shared = {
+      {time_column, fmt::format("TIMESTAMPTZ '{:.19}.{:06}+00'", time, to_microseconds(feed.loaded_at) % 1'000'000)}};
+  if (feed.files.size() == 1) {
+    shared[file_column] = session.literal(to_stored(feed.files.front()->name));
+    shared[load_column] = std::to_string(feed.load_ids.front());
+  }
+  return shared;
+}
+
+Rows finish_batch(const Feed& feed, ShapedBatch batch, const Session::Shared& shared, UnfitFiles& unfit_files) {
   Rows rows{.count = batch.rows};
   for (const LayoutColumn& column : feed.layout.columns) {
     const Column& values = rows.columns.emplace_back(std::move(batch.columns[column.shaped]));
@@ -73,11 +89,14 @@ Rows finish_batch(const Feed& feed, ShapedBatch batch, UnfitFiles& unfit_files) 
     feed.rejects.add(name, batch.first_row + bad.before + index, load_id, bad);
   }
   if (!feed.layout.lineage.empty()) {
-    rows.columns.emplace_back(constant_column(to_stored(name), CellKind::string));
+    const auto& [file_column, row_column, time_column, load_column] = lineage_names;
+    if (!shared.contains(file_column)) rows.columns.emplace_back(constant_column(to_stored(name), CellKind::string));
     rows.columns.emplace_back(integer_column(TypeKind::bigint, row_numbers(batch)));
-    rows.columns.emplace_back(
-        integer_column(TypeKind::timestamptz, std::vector(batch.rows, to_microseconds(feed.loaded_at))));
-    rows.columns.emplace_back(integer_column(TypeKind::bigint, std::vector(batch.rows, load_id)));
+    if (!shared.contains(time_column))
+      rows.columns.emplace_back(
+          integer_column(TypeKind::timestamptz, std::vector(batch.rows, to_microseconds(feed.loaded_at))));
+    if (!shared.contains(load_column))
+      rows.columns.emplace_back(integer_column(TypeKind::bigint, std::vector(batch.rows, load_id)));
   }
   return rows;
 }
@@ -107,15 +126,18 @@ bool Feed::insert_into(Session& session, const std::string& table, std::span<con
     return std::ranges::count_if(files, [](const Delivery* file) { return file->failure.has_value(); });
   };
   const auto failed_before = failures();
+  const Session::Shared shared = is_new ? shared_lineage(*this, session) : Session::Shared();
+  std::vector<CatalogColumn> sent(std::from_range, columns);
+  std::erase_if(sent, [&](const CatalogColumn& column) { return shared.contains(column.name); });
   UnfitFiles unfit_files;
   try {
     const std::unique_ptr<RowStream> stream = shaper.rows();
     const auto next = [&]() -> std::optional<RowsPiece> {
       std::optional<ShapedPiece> piece = stream->next();
       if (!piece) return std::nullopt;
-      return [&, piece = std::move(*piece)]() mutable { return finish_batch(*this, piece(), unfit_files); };
+      return [&, piece = std::move(*piece)]() mutable { return finish_batch(*this, piece(), shared, unfit_files); };
     };
-    session.insert(table, columns, next, is_new);
+    session.insert(table, sent, next, is_new ? std::optional(shared) : std::nullopt);
     stream->finish();
   } catch (Error& error) {
     if (failures() == failed_before) {

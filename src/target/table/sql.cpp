@@ -152,7 +152,7 @@ void RowsBuilder::insert_into(Session& session, const std::string& table) {
     }
   }
   std::optional<RowsPiece> only = [&] { return std::move(rows); };
-  session.insert(table, columns_, [&] { return std::exchange(only, std::nullopt); }, false);
+  session.insert(table, columns_, [&] { return std::exchange(only, std::nullopt); }, std::nullopt);
 }
 
 }  // namespace landfall

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -98,10 +99,12 @@ class Session {
 
   /// Runs one statement. Results may be text, bigint or boolean ("true" and "false").
   virtual void query(const std::string& sql, const std::function<void(Record)>& visit) = 0;
-  /// `table` is quoted. `is_new` says that this transaction made it. What `source` throws passes through.
+  /// SQL for the values that all rows have in common, by column. They cost a warehouse less than values that are sent.
+  using Shared = std::map<std::string, std::string>;
+  /// `table` is quoted. `if_new` is set only where this transaction made it. What `source` throws passes through.
   /// A refusal's `where.line`, if set, counts the rows that were sent.
   virtual void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
-                      bool is_new) = 0;
+                      const std::optional<Shared>& if_new) = 0;
 
   /// Starts a transaction once no other that named the same table is open, on any machine.
   virtual void begin(const TableName& lock) = 0;

@@ -114,9 +114,15 @@ class DuckSession final : public Session {
   }
 
   void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
-              bool /*is_new*/) override {
+              const std::optional<Shared>& if_new) override {
+    std::string names = name_list(columns);
+    std::string values = "*";
+    for (const auto& [name, value] : if_new.value_or(Shared())) {
+      names += ", " + quote_name(name);
+      values += ", " + value;
+    }
     database_.query(
-        fmt::format("INSERT INTO {} ({}) SELECT * FROM _landfall_scan()", table, name_list(columns)), [](Record) {},
+        fmt::format("INSERT INTO {} ({}) SELECT {} FROM _landfall_scan()", table, names, values), [](Record) {},
         scan_rows(columns, source, database_.threads()).get());
   }
 

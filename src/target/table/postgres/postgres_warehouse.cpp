@@ -74,9 +74,14 @@ class PostgresSession final : public Session {
   void query(const std::string& sql, const std::function<void(Record)>& visit) override { link_.query(sql, visit); }
 
   void insert(const std::string& table, std::span<const CatalogColumn> columns, const RowSource& source,
-              bool is_new) override {
+              const std::optional<Shared>& if_new) override {
+    // COPY takes shared values only as defaults, which no one sees on a table that is not yet committed.
+    const Shared shared = if_new.value_or(Shared());
+    for (const auto& [name, value] : shared) {
+      execute(fmt::format("ALTER TABLE {} ALTER {} SET DEFAULT {}", table, quote_name(name), value));
+    }
     const bool freezes =
-        is_new && value(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass", literal(table))) == "r";
+        if_new && value(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass", literal(table))) == "r";
     const std::string sql =
         fmt::format("COPY {} ({}) FROM STDIN (FORMAT binary{})", table, name_list(columns), freezes ? ", FREEZE" : "");
     link_.copy(sql, [&](const Link::Send& send) {
@@ -91,6 +96,8 @@ class PostgresSession final : public Session {
       });
       send(copy_trailer);
     });
+    for (const auto& entry : shared)
+      execute(fmt::format("ALTER TABLE {} ALTER {} DROP DEFAULT", table, quote_name(entry.first)));
   }
 
   void begin(const TableName& lock) override {
