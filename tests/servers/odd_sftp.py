@@ -21,10 +21,12 @@ class OddServer:
     extra_name: bytes = b""
     disk_full: bool = False
     before_read: object = None
+    lose_rename_to: str = ""
 
     answers: list = field(default_factory=list)
     opened: list = field(default_factory=list)
     offsets: list = field(default_factory=list)
+    renames: list = field(default_factory=list)
 
 
 def handlers(odd, home):
@@ -67,6 +69,12 @@ def handlers(odd, home):
             if odd.disk_full:
                 raise asyncssh.SFTPFailure("Failure")
             return super().write(file, offset, data)
+
+        def posix_rename(self, old, new):
+            odd.renames.append(new.decode())
+            super().posix_rename(old, new)
+            if new.decode() == odd.lose_rename_to:
+                self.channel.get_connection().abort()
 
         async def scandir(self, path):
             async for name in super().scandir(path):

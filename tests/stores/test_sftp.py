@@ -199,3 +199,13 @@ def test_a_full_disk(workspace, odd_sftp, tmp_path, size):
     odd_sftp.disk_full = False
     workspace.call("copy", "in", "partner:/out")
     assert (tmp_path / "server/out/f0.bin").read_bytes() == files["f0.bin"]
+
+
+def test_a_rename_whose_reply_is_lost_is_retried(workspace, odd_sftp, tmp_path):
+    files = fill(workspace / "in")
+    workspace.connection("partner", odd_sftp.settings)
+    odd_sftp.lose_rename_to = "/out/f0.bin"
+    assert workspace.json("copy", "in", "partner:/out")["files"]["loaded"] == 1
+    assert odd_sftp.renames.count("/out/f0.bin") > 1
+    assert (tmp_path / "server/out/f0.bin").read_bytes() == files["f0.bin"]
+    assert workspace.json("copy", "in", "partner:/out")["files"]["unchanged"] == 1
