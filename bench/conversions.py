@@ -65,13 +65,15 @@ def conversion(setting: Setting, ending: str, output: str, delimiter: str = ",")
 def ten_times_larger(setting: Setting) -> Race:
     source = setting.orders(10 * ORDERS)
     ours = landfall("convert", source, "out.jsonl")
-    return Race([ours], lambda folder: rows_in(folder / "out.jsonl"), rows_in(source), on_disk=True, most_rounds=1)
+    return Race([ours], lambda folder: rows_in(folder / "out.jsonl"), rows_in(source), on_disk=True)
 
 
 def one_file(setting: Setting, command: str, target: str, output: str) -> Race:
     source = setting.orders(1000)
     found = output.replace("*", source.name)
-    return Race([landfall(command, source, target)], lambda folder: rows_in(folder / found), rows_in(source), True)
+    return Race(
+        [landfall(command, source, target)], lambda folder: rows_in(folder / found), rows_in(source), on_disk=True
+    )
 
 
 RACES: dict[str, Callable[[Setting], Race]] = {

@@ -1,5 +1,6 @@
 """Loading local files into a table. Peers write the lineage columns too."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import duckdb
 from bench.conversions import COLUMNS, ROWS_CHECKSUM, rows_in
 from bench.race import Contender, Race, landfall, sql_text
 from bench.setting import ORDERS, Setting
-from tests.support.workspace import PROGRAM, put_file
+from tests.support.workspace import LONG_AGO, PROGRAM, put_file
 
 
 def rows_in_duckdb(folder: Path) -> object:
@@ -71,8 +72,7 @@ def many_small_files(setting: Setting) -> Race:
 
 def one_size(setting: Setting, rows: int) -> Race:
     source = setting.orders(rows)
-    rounds = 1 if rows > ORDERS else 100
-    return Race([landfall("load", source, "orders")], rows_in_duckdb, rows_in(source), True, rounds)
+    return Race([landfall("load", source, "orders")], rows_in_duckdb, rows_in(source), on_disk=True)
 
 
 def into_large_table(setting: Setting, keyed: bool) -> Race:
@@ -83,9 +83,9 @@ def into_large_table(setting: Setting, keyed: bool) -> Race:
         folder.mkdir()
         numbers = f"select i as id, i % 1000 as qty, 'SKU-' || i % 99991 as sku from range({rows}) numbers(i)"
         duckdb.execute(f"copy ({numbers}) to {sql_text(folder / 'all.parquet')}")
-        subprocess.run(
-            [PROGRAM, "load", "all.parquet", "stock", "--settle", "0"], cwd=folder, check=True, capture_output=True
-        )
+        # Of two rows with one key, that of the later file wins.
+        os.utime(folder / "all.parquet", (LONG_AGO - 60, LONG_AGO - 60))
+        subprocess.run([PROGRAM, "load", "all.parquet", "stock"], cwd=folder, check=True, capture_output=True)
 
     def start_full(folder: Path) -> None:
         shutil.copy(full / "warehouse.duckdb", folder)

@@ -34,7 +34,6 @@ class Race:
     result: Callable[[Path], object]
     expected: object = None
     on_disk: bool = False  # Else on tmpfs.
-    most_rounds: int = 100
 
 
 @dataclass(order=True)
@@ -83,13 +82,15 @@ def time_once(contender: Contender, folder: Path) -> Timing:
 
 
 def run_race(race: Race, scratch: Path, rounds: int) -> dict[str, Timing]:
-    """Each contender's best round. They take turns, and one that is far behind the other peers drops out."""
+    """Each contender's best round. They take turns; one that takes over 10 s, or trails the peers, runs once."""
     best: dict[str, Timing] = {}
     expected = race.expected
-    for number in range(min(rounds, race.most_rounds)):
+    for number in range(rounds):
         peers = [best[contender.name].seconds for contender in race.contenders[1:] if number > 0]
         for contender in race.contenders:
             if peers and contender is not race.contenders[0] and best[contender.name].seconds > 1.5 * min(peers):
+                continue
+            if number > 0 and best[contender.name].seconds > 10:
                 continue
             timing = time_once(contender, scratch / "run")
             best[contender.name] = min(timing, best.get(contender.name, timing))
