@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import fnmatch
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -38,6 +39,8 @@ def main() -> None:
     if not names:
         parser.error("no race matches")
 
+    # So that servers are stopped on the way out.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     data = Path(os.environ["LANDFALL_DEV_CACHE"]) / "bench"
     data.mkdir(exist_ok=True)
     print("| Race | landfall, s | CPU, s | MB | Fastest peer | s | CPU, s | MB | Ratio |")

@@ -47,6 +47,11 @@ class Error : public std::exception {
 template <class T>
 using Result = std::expected<T, Error>;
 
+/// Whether an error is one file's own, so that the others can go on.
+inline bool concerns_one_file(const Error& error) {
+  return error.fault == Fault::bad_file || error.fault == Fault::missing || error.fault == Fault::changed;
+}
+
 /// The error for a failed system call, classified by `number` (errno). `action` is a verb, such as "read".
 Error system_error(int number, std::string_view action, std::string_view path);
 

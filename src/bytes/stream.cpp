@@ -27,14 +27,16 @@ Buffer Input::read_all() {
   return bytes;
 }
 
+std::size_t LendingInput::read(std::span<char> into) {
+  const std::string_view bytes = borrow(into);
+  return bytes.begin() == into.data() ? bytes.size() : bytes.copy(into.data(), into.size());
+}
+
 std::uint64_t pump(Input& from, Output& to) {
   Buffer block;
   block.resize(256 << 10);
   std::uint64_t total = 0;
-  while (const std::size_t count = from.read(block.span())) {
-    to.write({block.data(), count});
-    total += count;
-  }
+  for (std::string_view bytes; !(bytes = from.borrow(block.span())).empty(); total += bytes.size()) to.write(bytes);
   return total;
 }
 

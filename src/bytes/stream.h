@@ -16,10 +16,19 @@ class Input {
   /// Reads at least one byte, or none at the end. The end is only reported once all that came before is known to be
   /// whole; anything else throws.
   virtual std::size_t read(std::span<char> into) = 0;
+  /// As `read`, but may lend bytes of its own, valid until the next call, instead of copying them into `room`.
+  virtual std::string_view borrow(std::span<char> room) { return {room.data(), read(room)}; }
 
   /// Fills `into`, or less only at the end.
   std::size_t fill(std::span<char> into);
   Buffer read_all();
+};
+
+/// An Input that has its bytes in memory already, or passes on another's.
+class LendingInput : public Input {
+ public:
+  std::size_t read(std::span<char> into) final;
+  std::string_view borrow(std::span<char> room) override = 0;
 };
 
 /// Takes bytes in order. One thread at a time. Destroying it unfinished abandons it.

@@ -18,13 +18,13 @@ Error not_taken_error() {
 }
 
 /// Ends a download that nobody waits for any more.
-class AbandonableInput final : public Input {
+class AbandonableInput final : public LendingInput {
  public:
   AbandonableInput(std::unique_ptr<Input> input, const std::atomic<bool>& abandoned)
       : input_(std::move(input)), abandoned_(abandoned) {}
-  std::size_t read(std::span<char> into) override {
+  std::string_view borrow(std::span<char> room) override {
     if (abandoned_) throw not_taken_error();
-    return input_->read(into);
+    return input_->borrow(room);
   }
 
  private:

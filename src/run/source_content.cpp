@@ -46,22 +46,22 @@ class SourceContent final : public Content {
   }
 
  private:
-  class Pass final : public Input {
+  class Pass final : public LendingInput {
    public:
     Pass(SourceContent& content, bool hashes) : content_(content), digest_(hashes ? Digest::start() : nullptr) {}
 
-    std::size_t read(std::span<char> into) override {
-      std::size_t count = 0;
+    std::string_view borrow(std::span<char> room) override {
+      std::string_view bytes;
       try {
         if (!input_) input_ = content_.store_.open(content_.file_, 0);
-        count = input_->read(into);
+        bytes = input_->borrow(room);
       } catch (Error& error) {
         throw as_file_error(std::move(error));
       }
-      content_.advance(offset_ += count);
-      if (digest_) digest_->add({into.data(), count});
-      if (digest_ && count == 0) content_.finish_first_pass(std::exchange(digest_, nullptr)->finish());
-      return count;
+      content_.advance(offset_ += bytes.size());
+      if (digest_) digest_->add(bytes);
+      if (digest_ && bytes.empty()) content_.finish_first_pass(std::exchange(digest_, nullptr)->finish());
+      return bytes;
     }
 
    private:

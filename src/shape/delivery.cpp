@@ -8,9 +8,7 @@ void Delivery::fail(Error error) {
   std::string& file = error.where.file;
   // A parser names at most a member of an archive. Stores name a whole place, which may be the target's.
   const bool is_member = !file.empty() && !file.starts_with('/') && !file.contains("://");
-  const bool concerns_all =
-      error.fault != Fault::bad_file && error.fault != Fault::missing && error.fault != Fault::changed;
-  if (concerns_all) throw std::move(error);
+  if (!concerns_one_file(error)) throw std::move(error);
   if (is_member) {
     file = place + "!" + file;
   } else if (!file.starts_with(place)) {

@@ -69,25 +69,25 @@ class Pace {
   std::optional<Clock::time_point> paid_until_;
 };
 
-class ResumingInput final : public Input {
+class ResumingInput final : public LendingInput {
  public:
   ResumingInput(Store& store, FileInfo file, std::uint64_t offset, unsigned retries, Pace& pace)
       : store_(store), file_(std::move(file)), offset_(offset), patience_(retries), pace_(pace) {
     input_ = patience_.insist([&] { return store_.open(file_, offset_); });
   }
 
-  std::size_t read(std::span<char> into) override {
-    into = into.first(std::min<std::uint64_t>(into.size(), pace_.step()));
-    const std::size_t count = patience_.insist([&] {
+  std::string_view borrow(std::span<char> room) override {
+    room = room.first(std::min<std::uint64_t>(room.size(), pace_.step()));
+    const std::string_view bytes = patience_.insist([&] {
       auto input = input_ ? std::move(input_) : store_.open(file_, offset_);
-      const std::size_t got = input->read(into);
+      const std::string_view got = input->borrow(room);
       input_ = std::move(input);  // One that threw is dropped, so that the next try opens the file again.
       return got;
     });
     patience_.progressed();
-    offset_ += count;
-    pace_.wait_after(count);
-    return count;
+    offset_ += bytes.size();
+    pace_.wait_after(bytes.size());
+    return bytes;
   }
 
  private:

@@ -40,7 +40,7 @@ bool proves_move(const PlannedFile& file, const LedgerEntry& entry) {
     return source_content(*file.origin->store, *file.file, unseen)->digest() == entry.digest;
   } catch (const Error& error) {
     // A file that is bad, gone or changing fails by itself when it is taken.
-    if (error.fault != Fault::bad_file && error.fault != Fault::missing && error.fault != Fault::changed) throw;
+    if (!concerns_one_file(error)) throw;
     return false;
   }
 }

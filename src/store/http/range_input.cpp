@@ -14,15 +14,15 @@ constexpr std::size_t range_bytes = std::size_t{8} << 20;
 
 constinit Allowance read_ahead(std::uint64_t{56} << 20);
 
-class RangeInput final : public Input {
+class RangeInput final : public LendingInput {
  public:
   explicit RangeInput(RangeSource source) : source_(std::move(source)), next_(source_.start) {}
 
-  std::size_t read(std::span<char> into) override {
-    if (taken_ == current_.size() && !advance()) return 0;
-    const std::size_t count = current_.view().copy(into.data(), into.size(), taken_);
-    taken_ += count;
-    return count;
+  std::string_view borrow(std::span<char> room) override {
+    if (taken_ == current_.size() && !advance()) return {};
+    const std::string_view bytes = current_.view().substr(taken_, room.size());
+    taken_ += bytes.size();
+    return bytes;
   }
 
  private:

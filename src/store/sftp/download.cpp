@@ -159,7 +159,7 @@ class Transfer {
   std::optional<Error> failure_;
 };
 
-class Download final : public Input {
+class Download final : public LendingInput {
  public:
   Download(Pool& pool, std::atomic<std::size_t>& downloads, const FileInfo& file, std::uint64_t offset,
            std::string place)
@@ -185,7 +185,7 @@ class Download final : public Input {
     --downloads_;
   }
 
-  std::size_t read(std::span<char> into) override {
+  std::string_view borrow(std::span<char> room) override {
     if (used_ == piece_.size()) {
       used_ = 0;
       try {
@@ -197,9 +197,9 @@ class Download final : public Input {
       if (given_ < sample_bytes && given_ + piece_.size() >= sample_bytes) pool_.expect(length_, 0);
       given_ += piece_.size();
     }
-    const std::size_t count = piece_.view().copy(into.data(), into.size(), used_);
-    used_ += count;
-    return count;
+    const std::string_view bytes = piece_.view().substr(used_, room.size());
+    used_ += bytes.size();
+    return bytes;
   }
 
  private:

@@ -29,10 +29,6 @@ void record_outcome(Draft& draft, Result<void> outcome) {
 
 }  // namespace
 
-bool concerns_one_file(const Error& error) {
-  return error.fault == Fault::bad_file || error.fault == Fault::missing || error.fault == Fault::changed;
-}
-
 std::string temporary_prefix(const std::string& intent_id) { return fmt::format(".landfall-{}-", intent_id); }
 
 Draft::Draft(Drafts& drafts, Write how, std::uint64_t size_hint)

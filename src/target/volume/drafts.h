@@ -98,7 +98,4 @@ class Drafts {
 /// How the names of an intent's temporaries start.
 std::string temporary_prefix(const std::string& intent_id);
 
-/// Whether an error is one file's own, so that the others can go on.
-bool concerns_one_file(const Error& error);
-
 }  // namespace landfall
