@@ -183,6 +183,7 @@ class FitAttempt {
   std::vector<bool> key_columns() const {
     const std::vector<std::string> sources = source_names(plan_.columns);
     std::vector<std::string> names;
+    names.reserve(plan_.existing);
     for (std::size_t target = 0; target < plan_.existing; ++target) names.push_back(plan_.columns[target].table_name);
     names.append_range(
         table_column_names(std::span(sources).subspan(plan_.existing), names, std::numeric_limits<std::size_t>::max()));
